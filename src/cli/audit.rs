@@ -20,6 +20,8 @@ use crate::diagnostic::printable;
 use crate::kernel::limits::STACK_BYTES;
 
 const ENTRY: &str = ".md";
+/// Few, so that no core waits long for the last job.
+const ENTRIES_PER_JOB: usize = 16;
 
 #[derive(Args)]
 pub struct Options {
@@ -160,8 +162,12 @@ pub fn run(report: &mut Report, options: &Options) -> Usable<()> {
         bar.inc(1);
         with_file(path, named.contains(path), |file| audit::examine(file, &companions, &memory))
     };
-    let (examined, neighbours): (Vec<_>, _) =
-        pool.install(|| (files.par_iter().filter_map(examine).collect(), neighbours(&options.paths, &files)));
+    let (examined, neighbours): (Vec<_>, _) = pool.install(|| {
+        (
+            files.par_iter().with_max_len(ENTRIES_PER_JOB).filter_map(examine).collect(),
+            neighbours(&options.paths, &files),
+        )
+    });
     drop(bar);
     if examined.is_empty() && !files.is_empty() {
         return Err(Problem::new(&name_of(&options.paths[0]), "no entry is here")

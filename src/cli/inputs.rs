@@ -44,7 +44,7 @@ fn search(report: &mut Report, folder: &Path, ending: &str, found: &mut Vec<Path
     let entries = fs::read_dir(folder).and_then(Iterator::collect::<io::Result<Vec<_>>>);
     let mut entries = entries.map_err(|error| unreadable(folder, &error))?;
     entries.retain(|entry| !entry.file_name().as_encoded_bytes().starts_with(b"."));
-    entries.sort_by_key(fs::DirEntry::file_name);
+    entries.sort_by_cached_key(fs::DirEntry::file_name);
     for entry in entries {
         if entry.file_type().is_ok_and(|kind| kind.is_dir()) {
             report.attempt(|report| search(report, &entry.path(), ending, found));

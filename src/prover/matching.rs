@@ -9,8 +9,19 @@ type Accept<'a> = &'a mut dyn FnMut(&[Option<Term>]) -> bool;
 
 /// Offers `accept` each way to give `variables` values that turn `pattern` into `term`, until it takes one.
 pub fn find(pattern: &Term, term: &Term, variables: &[Name], accept: Accept) -> bool {
-    let mut search = Search { variables, values: vec![None; variables.len()], comparisons: 0, accept };
-    search.all(&[(pattern.clone(), term.clone())])
+    may_match(pattern, term)
+        && Search { variables, values: vec![None; variables.len()], comparisons: 0, accept }
+            .all(&[(pattern.clone(), term.clone())])
+}
+
+/// A quick test that looks at no variable, and into no product. It errs toward yes.
+fn may_match(pattern: &Term, term: &Term) -> bool {
+    let is_alike = match (pattern.head(), term.head()) {
+        (Head::Var(_), _) | (Head::Op(Op::Mul), Head::Op(Op::Mul)) => return true,
+        (Head::Fold(own, _), Head::Fold(other, _)) => own == other,
+        (own, other) => own == other && pattern.children().len() == term.children().len(),
+    };
+    is_alike && pattern.children().iter().zip(term.children()).all(|(own, other)| may_match(own, other))
 }
 
 struct Search<'a> {

@@ -1,7 +1,7 @@
 //! Labels and order for the derived facts and steps. A step that cites no step is in phase 1,
 //! any other is one phase above the highest that it cites, and the last stands alone.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use super::workshop::Known;
@@ -66,13 +66,15 @@ pub fn with_derived(imported: Vec<Step>, written: Vec<Step>, known: &[Known]) ->
     let keeps_label = |at: usize| at < named || !steps[at].derived;
     let mut taken: HashSet<String> =
         order.iter().filter(|&&at| keeps_label(at)).map(|&at| steps[at].label.clone()).collect();
+    let mut numbers = HashMap::new();
     let labelled = |at: usize| {
         let mut step = steps[at].clone();
         if !keeps_label(at) {
             let label = |number| {
                 if phases[at] == 0 { format!("F{number}") } else { format!("{}.{number}", phases[at]) }
             };
-            step.label = (1..).map(label).find(|label| taken.insert(label.clone())).unwrap_or_default();
+            let numbers = numbers.entry(phases[at]).or_insert(1..);
+            step.label = numbers.map(label).find(|label| taken.insert(label.clone())).unwrap_or_default();
         }
         step
     };

@@ -4,9 +4,13 @@ use std::cell::RefCell;
 use std::collections::HashSet;
 use std::sync::Arc;
 
+use rustc_hash::FxHashMap;
+
 use super::draws::Draws;
+use super::polynomial::collected;
 use crate::kernel::chain::Theorem;
 use crate::kernel::example::Example;
+use crate::kernel::rules::quotient;
 use crate::kernel::statement::{Kind, Setting};
 use crate::kernel::term::{Op, Term};
 use crate::kernel::theory::Theory;
@@ -37,6 +41,8 @@ pub struct Workshop<'t> {
     pub named: Vec<Term>,
     /// The written instances, which are the first examples to try.
     pub instances: Vec<Setting>,
+    /// What [`Workshop::as_the_rules_write`] has given so far.
+    respelled: RefCell<FxHashMap<Term, Term>>,
 }
 
 impl<'t> Workshop<'t> {
@@ -49,7 +55,19 @@ impl<'t> Workshop<'t> {
             derives: vec![],
             named: vec![],
             instances: vec![],
+            respelled: RefCell::default(),
         }
+    }
+
+    /// The term with its monomial, if it is the expectation of one, in the form that the rules leave.
+    pub fn as_the_rules_write(&self, term: &Term) -> Term {
+        let Some([body]) = term.as_op(Op::Expect) else { return term.clone() };
+        let monomial = || {
+            let is_monomial = quotient(body).ok()?.terms()?.len() == 1;
+            collected(body, &|_| true, &[]).filter(|_| is_monomial)
+        };
+        let respelled = || monomial().map_or(term.clone(), |monomial| term.with_children(vec![monomial]));
+        self.respelled.borrow_mut().entry(term.clone()).or_insert_with(respelled).clone()
     }
 
     /// Whether the rules should reduce `E[body]`, rather than the evaluator.

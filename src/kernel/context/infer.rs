@@ -101,10 +101,7 @@ impl Context<'_> {
             Head::Op(op) => op.is_arithmetic() || op.is_comparison() || *op == Op::Range,
             other => matches!(other, Head::Var(_)),
         };
-        (!is_plain || crate::kernel::eval::is_long_constant(term))
-            && !uses.abstractions
-            && !uses.ranges
-            && !uses.expectations
+        (!is_plain || term.is_long_constant()) && !uses.abstractions && !uses.ranges && !uses.expectations
     }
 
     /// Checks that a whole statement or hypothesis is a defined condition, by enumeration if need be.

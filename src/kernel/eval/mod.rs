@@ -27,21 +27,6 @@ use draws::Outcome;
 pub use draws::{Drawn, Weight};
 use gradient::Direction;
 
-const LONG_SUM: usize = 16;
-
-fn is_more_than_arithmetic(term: &Term) -> bool {
-    match term.head() {
-        Head::Op(op) => !op.is_arithmetic() && !matches!(op, Op::Sqrt | Op::Log | Op::Exp),
-        other => !matches!(other, Head::Number(_)),
-    }
-}
-
-/// A long sum of plain numbers, such as an answer. It is evaluated once and as a whole.
-pub fn is_long_constant(term: &Term) -> bool {
-    term.as_op(Op::Add).is_some_and(|terms| terms.len() >= LONG_SUM)
-        && !term.any(&mut is_more_than_arithmetic)
-}
-
 pub struct Evaluator<'t> {
     theory: &'t Theory,
     /// What is known about the symbols.
@@ -213,7 +198,7 @@ impl<'t> Evaluator<'t> {
             (Op::Detach, [x]) if !self.directions.is_empty() => self.detached(x, env),
             (Op::Episode, _) => self.episode_law(term, env),
             (Op::Expect | Op::Law, _) => self.averaged(op, term, env),
-            (Op::Add, terms) if is_long_constant(term) => {
+            (Op::Add, terms) if term.is_long_constant() => {
                 self.remember(term, Uses::default(), vec![], &|this| this.applied(op, terms, env))
             }
             (_, arguments) => self.applied(op, arguments, env),

@@ -78,9 +78,15 @@ impl Arithmetic {
 
     fn multiply(&mut self, a: &Interval, b: &Interval) -> Option<Interval> {
         self.work.spend((24 + self.bits / 64).pow(2))?;
-        let mut ends = [&a.low * &b.low, &a.low * &b.high, &a.high * &b.low, &a.high * &b.high];
-        ends.sort();
-        let [low, _, _, high] = ends;
+        let (low, high) = if b.low.is_negative() {
+            let mut ends = [&a.low * &b.low, &a.low * &b.high, &a.high * &b.low, &a.high * &b.high];
+            ends.sort();
+            let [low, _, _, high] = ends;
+            (low, high)
+        } else {
+            let times = |end: &BigInt, is_outward: bool| end * if is_outward { &b.high } else { &b.low };
+            (times(&a.low, a.low.is_negative()), times(&a.high, a.high.is_positive()))
+        };
         let product = Interval { low, high, shift: a.shift + b.shift };
         (product.shift.abs() < 1 << 48)
             .then(|| product.at(product.shift.max(product.magnitude() - self.bits)))
@@ -162,12 +168,12 @@ impl Arithmetic {
     }
 
     fn rational(&mut self, value: &Rational) -> Option<Interval> {
-        let [top, bottom] = [value.numerator(), value.denominator()].map(Interval::point);
-        if value.is_integer() {
-            self.multiply(&top, &bottom)
-        } else {
-            self.divide(&top, &bottom.at(bottom.magnitude() - self.bits))
-        }
+        let (top, bottom) = (value.numerator(), value.denominator());
+        self.work.spend(value.words() * (2 + self.bits.unsigned_abs() / 64))?;
+        let shift = top.bits().cast_signed() - bottom.bits().cast_signed() - self.bits;
+        let (top, bottom) = (top << (-shift).max(0), bottom << shift.max(0));
+        let (low, rest) = top.div_mod_floor(&bottom);
+        Some(Interval { high: &low + u8::from(!rest.is_zero()), low, shift })
     }
 
     fn atom(&mut self, atom: &Atom, power: &Rational) -> Option<Interval> {

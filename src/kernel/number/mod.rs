@@ -2,6 +2,7 @@
 
 mod enclosure;
 mod facts;
+mod integers;
 mod linear;
 mod logarithm;
 mod polynomial;
@@ -12,6 +13,7 @@ mod signs;
 mod spelling;
 
 pub use facts::Facts;
+pub use integers::from_digits;
 pub use rational::Rational;
 pub use scalar::{Scalar, Sum, SymbolicTerm};
 pub use signs::Signs;

@@ -4,11 +4,11 @@ use std::borrow::Cow;
 use std::cmp::Ordering;
 use std::sync::{Arc, OnceLock};
 
-use dashu_int::{UBig, ops::Gcd};
-use num_bigint::{BigInt, BigUint, Sign};
+use num_bigint::BigInt;
 use num_integer::Integer;
 use num_traits::{One, Pow, Signed, ToPrimitive, Zero};
 
+use super::integers::{digits, gcd};
 use super::{MAX_BITS, NumberError, Result, limit};
 
 const TOO_MANY_BITS: &str = "a number has more than 2^22 bits";
@@ -40,27 +40,6 @@ impl std::hash::Hash for Text {
 }
 
 use Form::{Big, Small};
-
-/// The gcd of `num-bigint` is many times slower than that of `dashu-int`. `b` is not zero.
-fn gcd(a: &BigInt, b: &BigInt) -> BigInt {
-    let (a, b) = (a.magnitude(), b.magnitude());
-    let with_word = |x: &BigUint, word: u64| Integer::gcd(&(x % word).to_u64().unwrap_or(0), &word).into();
-    match (a.to_u64(), b.to_u64()) {
-        (Some(1), _) | (_, Some(1)) => BigInt::one(),
-        (Some(a), Some(b)) => Integer::gcd(&a, &b).into(),
-        (_, Some(word)) => with_word(a, word),
-        (Some(word @ 1..), _) => with_word(b, word),
-        _ if a == b => a.clone().into(),
-        _ => {
-            let converted = |x: &BigUint| {
-                let mut bytes = Vec::with_capacity(8 * x.iter_u64_digits().len());
-                x.iter_u64_digits().for_each(|word| bytes.extend_from_slice(&word.to_le_bytes()));
-                UBig::from_le_bytes(&bytes)
-            };
-            BigInt::from_bytes_le(Sign::Plus, &converted(a).gcd(converted(b)).to_le_bytes())
-        }
-    }
-}
 
 impl Rational {
     pub const ZERO: Rational = Rational(Small(0, 1));
@@ -329,13 +308,13 @@ impl PartialOrd for Rational {
 
 impl std::fmt::Display for Rational {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        let text = || match self.parts() {
-            (top, bottom) if bottom.is_one() => top.to_string(),
-            (top, bottom) => format!("{top}/{bottom}"),
-        };
         match &self.0 {
-            Small(..) => f.write_str(&text()),
-            Big(parts) => f.write_str(parts.2.0.get_or_init(|| text().into())),
+            Small(top, 1) => write!(f, "{top}"),
+            Small(top, bottom) => write!(f, "{top}/{bottom}"),
+            Big(parts) => f.write_str(parts.2.0.get_or_init(|| match self.is_integer() {
+                true => digits(&parts.0).into(),
+                false => [digits(&parts.0), digits(&parts.1)].join("/").into(),
+            })),
         }
     }
 }

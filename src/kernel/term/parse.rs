@@ -2,12 +2,12 @@
 
 use std::iter::Peekable;
 
-use num_bigint::BigInt;
 use pest::Parser;
 use pest::iterators::{Pair, Pairs};
 
 use super::print::{INFIX, Level};
 use super::{Fold, Head, MAX_DEPTH, Name, Op, Term, is_reserved};
+use crate::kernel::number::from_digits;
 
 #[derive(pest_derive::Parser)]
 #[grammar = "../grammar/term.pest"]
@@ -137,7 +137,7 @@ impl Reader {
         let inner = pair.clone().into_inner();
         match pair.as_rule() {
             Rule::integer if pair.as_str().len() > MAX_DIGITS => Err(SyntaxError::TooManyDigits),
-            Rule::integer => pair.as_str().parse::<BigInt>().map(Term::number).map_err(|_| misplaced(&pair)),
+            Rule::integer => from_digits(pair.as_str()).map(Term::number).ok_or_else(|| misplaced(&pair)),
             Rule::label => Ok(Term::label(inner.as_str())),
             Rule::conditional => Ok(Term::op(Op::If, self.terms(inner)?)),
             Rule::expectation => Ok(Term::op(Op::Expect, self.terms(inner)?)),

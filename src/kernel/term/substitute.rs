@@ -19,13 +19,16 @@ impl Term {
         match self.head() {
             Head::Var(name) => name == variable,
             Head::Fold(_, name) if name == variable => self.children()[0].mentions(variable),
-            _ => self.children().iter().any(|child| child.mentions(variable)),
+            _ => self.has_variables() && self.children().iter().any(|child| child.mentions(variable)),
         }
     }
 
     /// In order of first occurrence.
     pub fn free_variables(&self) -> Vec<Name> {
         fn collect<'a>(term: &'a Term, bound: &mut Vec<&'a Name>, free: &mut Vec<Name>) {
+            if !term.has_variables() {
+                return;
+            }
             let outer = bound.len();
             for (index, child) in term.children().iter().enumerate() {
                 if let (Head::Fold(_, name), 1) = (term.head(), index) {
@@ -64,6 +67,9 @@ struct Substitution<'a> {
 
 impl Substitution<'_> {
     fn apply(&mut self, term: &Term, replacements: &mut Vec<(Name, Term)>) -> Term {
+        if !term.has_variables() {
+            return term.clone();
+        }
         if let Head::Var(name) = term.head() {
             return match replacements.iter().rfind(|(replaced, _)| replaced == name) {
                 Some((_, replacement)) if replacement != term => self.apply(replacement, &mut vec![]),

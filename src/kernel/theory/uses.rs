@@ -80,6 +80,7 @@ impl Passing {
 impl Theory {
     pub fn uses(&self, term: &Term) -> Uses {
         let (own, passing) = match term.head() {
+            _ if term.is_numeric() => return Uses::default(),
             Head::Call(name) => {
                 self.entry(name).map_or_else(Default::default, |entry| (entry.uses, entry.passing()))
             }

@@ -35,6 +35,8 @@ const REALS: &[(i64, i64)] = &[
     (-10, 1),
     (100, 1),
 ];
+/// The longest number in a statement near which values are tried.
+const LANDMARK_BITS: u64 = 1_024;
 const ENTRIES: &[i64] = &[1, 0, 2, -1, 3, 5, -2, 10];
 /// How many values are sought for the entries of a table that the hypotheses bound.
 const BOUNDED_ENTRIES: usize = 5;
@@ -104,25 +106,16 @@ impl<'t> Settings<'t> {
         let mut landmarks = vec![];
         for term in hypotheses.iter().chain(&statement.parts) {
             term.any(&mut |part| {
-                landmarks.extend(
-                    theory
-                        .reveal(part)
-                        .as_number()
-                        .map(|number| [number.clone(), -number])
-                        .into_iter()
-                        .flatten(),
-                );
+                let number = theory.reveal(part).as_number().filter(|number| number.bits() <= LANDMARK_BITS);
+                landmarks.extend(number.into_iter().flat_map(|number| [number.clone(), -number]));
                 landmarks.len() > 40
             });
         }
-        Settings {
-            theory,
-            context: Context::root(theory),
-            open,
-            needed,
-            hypotheses,
-            numbers: [false, true].map(|is_whole| numbers(&landmarks, least, is_whole)),
-        }
+        let numbers = match open.is_empty() {
+            true => Default::default(),
+            false => [false, true].map(|is_whole| numbers(&landmarks, least, is_whole)),
+        };
+        Settings { theory, context: Context::root(theory), open, needed, hypotheses, numbers }
     }
 
     pub fn slots(&self) -> usize {

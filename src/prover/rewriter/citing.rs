@@ -12,15 +12,6 @@ use crate::prover::matching;
 use crate::prover::polynomial::collected;
 use crate::prover::workshop::Known;
 
-/// The term with its monomial, if it is the expectation of one, in the form that the rules leave.
-fn as_the_rules_write(term: &Term) -> Term {
-    let monomial = term.as_op(Op::Expect).and_then(|body| {
-        let is_monomial = quotient(&body[0]).ok()?.terms()?.len() == 1;
-        collected(&body[0], &|_| true, &[]).filter(|_| is_monomial)
-    });
-    monomial.map_or(term.clone(), |monomial| term.with_children(vec![monomial]))
-}
-
 impl Rewriter<'_, '_> {
     /// The theorems that pass the test: those named after `by`, then the others in order.
     pub(super) fn theorems(&self, is_wanted: &dyn Fn(&Known) -> bool) -> Vec<Arc<Theorem>> {
@@ -73,7 +64,7 @@ impl Rewriter<'_, '_> {
 
     fn cite_as(&mut self, position: &[usize], theorem: &Arc<Theorem>, part: usize, pattern: &Term) -> bool {
         let (statement, term) = (theorem.statement(), self.at(position));
-        let names = statement.variable_names();
+        let (names, normal) = (statement.variable_names(), self.shop.as_the_rules_write(pattern));
         let mut cite_at = |found: &[Option<Term>]| {
             let Some(here) = self.here(position) else { return false };
             // A variable that only other parts mention takes some value that the hypotheses allow.
@@ -100,7 +91,6 @@ impl Rewriter<'_, '_> {
                 })
             })
         };
-        let normal = as_the_rules_write(pattern);
         matching::find(pattern, &term, &names, &mut cite_at)
             || normal != *pattern && matching::find(&normal, &term, &names, &mut cite_at)
     }

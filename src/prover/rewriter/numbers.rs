@@ -2,7 +2,7 @@
 
 use super::{Depth, Rewriter, below};
 use crate::kernel::error::{Fault, Result};
-use crate::kernel::eval::{Weight, is_long_constant};
+use crate::kernel::eval::Weight;
 use crate::kernel::rules::Rule;
 use crate::kernel::term::{Fold, Head, Op, Term};
 use crate::kernel::value::Value;
@@ -120,7 +120,7 @@ impl Rewriter<'_, '_> {
     /// Gives each quantity in the arithmetic at a position its value, where that is short.
     pub(super) fn show_values(&mut self, position: &[usize]) {
         let term = self.at(position);
-        if is_long_constant(term.as_op(Op::Div).map_or(&term, |parts| &parts[0])) {
+        if term.as_op(Op::Div).map_or(&term, |parts| &parts[0]).is_long_constant() {
             return;
         }
         for (inner, atom) in self.atoms_at(position) {

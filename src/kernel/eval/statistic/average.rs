@@ -23,9 +23,14 @@ struct Product {
 /// The coefficients of each product, by the outcome of its lead; at 0 if it has none.
 type Products = BTreeMap<Product, BTreeMap<usize, Vec<Value>>>;
 
-/// Coefficients, by their long unit and then by the values that they multiply. Each of those costly
-/// products is taken once, and a long fraction is reduced only at the end.
-type Sums = Map<Rational, Map<Vec<Value>, Vec<Value>>>;
+/// A coefficient, and masses with the values that each multiplies.
+type Scaled = (Value, Vec<(Vec<Value>, Mass)>);
+
+/// By their long unit, so that a long fraction is reduced only at the end.
+type Sums = Map<Rational, Vec<Scaled>>;
+
+/// The longest denominator that coefficients are freed of.
+const COMMON_BITS: u64 = 256;
 
 impl Summation<'_, '_> {
     pub(super) fn mean(&mut self, cases: Vec<Case>) -> Result<Value> {
@@ -38,18 +43,43 @@ impl Summation<'_, '_> {
                 self.average(&product, coefficients, &mut sums)?;
             }
         }
-        let mut parts = vec![];
-        for (unit, sums) in sums {
-            let mut terms = vec![];
-            for (factors, coefficients) in sums {
-                let coefficient = self.evaluator.sum(&coefficients)?;
-                let times = |term, factor| self.evaluator.binary(Op::Mul, &term, factor);
-                terms.push(factors.iter().try_fold(coefficient, times)?);
-            }
-            let sum = self.evaluator.sum(&terms)?;
-            parts.push(self.evaluator.binary(Op::Mul, &sum, &unit.into())?);
-        }
+        let parts = sums.into_iter().map(|(unit, sums)| self.add_up(&unit, sums));
+        let parts = parts.collect::<Result<Vec<_>>>()?;
         self.evaluator.sum(&parts)
+    }
+
+    /// The coefficients are made whole, and each costly product of values is taken once.
+    fn add_up(&mut self, unit: &Rational, sums: Vec<Scaled>) -> Result<Value> {
+        let mut common = Rational::ONE;
+        for (coefficient, _) in &sums {
+            coefficient.any(&mut |entry| {
+                if let Some(entry) = entry.as_rational() {
+                    common = &common * &(&common * entry).denominator().into();
+                }
+                common.bits() > COMMON_BITS
+            });
+        }
+        let common = Value::from(if common.bits() > COMMON_BITS { Rational::ONE } else { common });
+        let mut like = Map::<Vec<Value>, Vec<Value>>::default();
+        for (coefficient, masses) in sums {
+            let whole = self.evaluator.binary(Op::Mul, &coefficient, &common)?;
+            for (factors, mass) in masses {
+                like.entry(factors).or_default().push(self.evaluator.binary(
+                    Op::Mul,
+                    &whole,
+                    &mass.into_dual().into(),
+                )?);
+            }
+        }
+        let mut terms = vec![];
+        for (factors, coefficients) in like {
+            let coefficient = self.evaluator.sum(&coefficients)?;
+            let times = |term, factor| self.evaluator.binary(Op::Mul, &term, factor);
+            terms.push(factors.iter().try_fold(coefficient, times)?);
+        }
+        let (sum, unit) = (self.evaluator.sum(&terms)?, unit.clone().into());
+        let unit = self.evaluator.binary(Op::Div, &unit, &common)?;
+        self.evaluator.binary(Op::Mul, &sum, &unit)
     }
 
     /// By symmetry, `E[g * sum(h(i) for i)] = n * E[g * h(1)]`, so the sum is not a part of the statistic.
@@ -184,15 +214,14 @@ impl Summation<'_, '_> {
             }
         }
         let scale = self.evaluator.binary(Op::Mul, coefficient, &unit.short.into())?;
-        let sums = sums.entry(unit.long).or_default();
-        for (cells, mass) in masses {
-            let factors =
-                others.iter().zip(cells).map(|(&root, cell)| machine.value(self, root, cell)).collect();
-            let term = self.evaluator.binary(Op::Mul, &scale, &mass.to_dual().into())?;
-            self.graph.words += (16 + 2 * mass.words()) * (1 + term.entries().len() as u64);
-            self.check_memory(0)?;
-            sums.entry(factors).or_default().push(term);
-        }
+        let words = masses.values().map(|mass| 16 + 2 * mass.words()).sum::<u64>();
+        self.graph.words += words * (1 + scale.entries().len() as u64);
+        self.check_memory(0)?;
+        let values = |cells: Vec<i64>| {
+            others.iter().zip(cells).map(|(&root, cell)| machine.value(self, root, cell)).collect()
+        };
+        let masses = masses.into_iter().map(|(cells, mass)| (values(cells), mass)).collect();
+        sums.entry(unit.long).or_default().push((scale, masses));
         Ok(())
     }
 
@@ -216,7 +245,7 @@ impl Summation<'_, '_> {
                     }
                     Goal::Check(_) => {}
                     _ => {
-                        let mass = entries[0].mass.to_dual().times(&unit.clone().into())?;
+                        let mass = entries[0].mass.clone().into_dual().times(&unit.clone().into())?;
                         pairs.push(Value::tuple([
                             value,
                             self.evaluator.binary(Op::Mul, &share, &mass.into())?,

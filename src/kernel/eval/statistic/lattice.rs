@@ -1,15 +1,19 @@
 //! The joint law of a few counts, as the coefficients of a power of one polynomial. The counts are the
 //! digits of the exponent, in bases so large that none carries.
 
-use num_bigint::BigInt;
-use num_traits::{ToPrimitive, Zero};
+use std::rc::Rc;
 
+use num_bigint::BigInt;
+use num_traits::Zero;
+
+use super::dot::Dot;
+use super::drawing::Class;
 use super::mass::Mass;
-use super::states::Class;
 use crate::kernel::error::Result;
 use crate::kernel::eval::Evaluator;
 use crate::kernel::limits;
 
+#[derive(PartialEq)]
 pub struct Lattice {
     bases: Vec<usize>,
     /// The exponent of each class.
@@ -17,6 +21,15 @@ pub struct Lattice {
     /// The class with the least exponent.
     lowest: usize,
     masses: Vec<BigInt>,
+}
+
+/// Each exponent that some draws can reach, in order, with its mass.
+pub struct Power {
+    pub lattice: Rc<Lattice>,
+    pub draws: usize,
+    pub terms: Vec<(usize, Mass)>,
+    /// Roughly the machine words that one of the masses takes.
+    pub words: u64,
 }
 
 impl Lattice {
@@ -41,12 +54,13 @@ impl Lattice {
         (merges && size / 16 <= splits).then_some(Lattice { bases, exponents, lowest, masses })
     }
 
-    pub fn counts(&self, mut exponent: usize) -> impl Iterator<Item = i64> {
-        self.bases.iter().map(move |base| {
-            let digit = exponent % base;
+    /// Leaves the digits of an exponent in `counts`.
+    pub fn counts(&self, mut exponent: usize, counts: &mut Vec<i64>) {
+        counts.clear();
+        for base in &self.bases {
+            counts.push((exponent % base) as i64);
             exponent /= base;
-            digit as i64
-        })
+        }
     }
 
     /// The other classes, and how far their exponents are above the lowest.
@@ -55,14 +69,9 @@ impl Lattice {
         gaps.enumerate().filter(|(_, gap)| *gap > 0)
     }
 
-    /// Each exponent that this many draws can reach, in order, with its mass. For Q = P^n,
-    /// `P Q' = n P' Q` gives each coefficient from those below it (Knuth, TAOCP volume 2, section 4.7).
-    pub fn power(
-        &self,
-        draws: usize,
-        evaluator: &mut Evaluator,
-        room: u64,
-    ) -> Result<Option<Vec<(usize, Mass)>>> {
+    /// `None` if it takes more words than there is room for. For Q = P^n, `P Q' = n P' Q` gives each
+    /// coefficient from those below it (Knuth, TAOCP volume 2, section 4.7).
+    pub fn power(self, draws: usize, evaluator: &mut Evaluator, room: u64) -> Result<Option<Power>> {
         let gaps = Vec::from_iter(self.gaps());
         let length = draws * gaps.iter().map(|gap| gap.1).max().unwrap_or(0) + 1;
         let words = 1 + draws as u64 * self.masses.iter().sum::<BigInt>().bits() / 64;
@@ -72,31 +81,31 @@ impl Lattice {
         }
         evaluator.spend((length * gaps.len()) as u64 / 16)?;
         let first = &self.masses[self.lowest];
-        let mut powers = vec![(0, num_traits::pow(first.clone(), draws))];
-        // For each class, the first entry of `powers` that it has not yet carried forward.
-        let mut next = vec![0; gaps.len()];
+        let mut terms = vec![(0, Mass::Whole(num_traits::pow(first.clone(), draws)))];
+        // For each class, the first of the terms that it has not yet carried forward.
+        let (mut next, mut total) = (vec![0; gaps.len()], Dot::default());
         loop {
-            let reached = gaps.iter().zip(&next).filter_map(|(gap, &at)| Some(powers.get(at)?.0 + gap.1));
+            let reached = gaps.iter().zip(&next).filter_map(|(gap, &at)| Some(terms.get(at)?.0 + gap.1));
             let Some(exponent) = reached.min().filter(|exponent| *exponent < length) else { break };
-            let mut total = BigInt::ZERO;
             for (&(class, gap), at) in gaps.iter().zip(&mut next) {
-                if let Some((below, mass)) = powers.get(*at).filter(|entry| entry.0 + gap == exponent) {
-                    let (own, times) = (&self.masses[class], (draws * gap) as i64 - *below as i64);
-                    let short = own.to_i64().and_then(|own| own.checked_mul(times));
-                    total += short.map_or_else(|| mass * (own * times), |short| mass * short);
+                if let Some((below, mass)) = terms.get(*at).filter(|term| term.0 + gap == exponent) {
+                    let times = Mass::Whole(self.masses[class].clone());
+                    total.add(mass, &times.rescaled((draws * gap) as i64 - *below as i64, 1)?)?;
                     *at += 1;
                     evaluator.spend(2 + words / 16)?;
                 }
             }
-            if !total.is_zero() {
-                powers.push((exponent, total / (first * exponent)));
+            if let Mass::Whole(total) = total.take()?
+                && !total.is_zero()
+            {
+                terms.push((exponent, Mass::Whole(total / (first * exponent))));
             }
-            if powers.len() as u64 * (words + 8) > room {
+            if terms.len() as u64 * (words + 8) > room {
                 return Ok(None);
             }
         }
-        let start = draws * self.exponents[self.lowest];
-        Ok(Some(powers.into_iter().map(|(exponent, mass)| (start + exponent, Mass::Whole(mass))).collect()))
+        terms.iter_mut().for_each(|term| term.0 += draws * self.exponents[self.lowest]);
+        Ok(Some(Power { lattice: self.into(), draws, terms, words }))
     }
 
     /// The classes of some draws that reach this exponent.

@@ -3,7 +3,7 @@
 
 use super::Summation;
 use super::graph::{Graph, Id, Kind, Sort};
-use super::mass::{Mass, whole_multiples};
+use super::mass::whole_multiples;
 use crate::kernel::error::Result;
 use crate::kernel::number::Signs;
 use crate::kernel::value::Value;
@@ -27,7 +27,39 @@ struct Place {
     /// Whether it is a count to which later draws may add.
     is_open: bool,
     /// If it is a rational polynomial in counts, a multiple of it with integer coefficients.
-    multiple: Option<Vec<(Vec<usize>, i64)>>,
+    multiple: Option<Integral>,
+}
+
+/// Products of variables, by position, with their integer coefficients.
+type Integral = Vec<(Vec<usize>, i64)>;
+
+/// `None` if it overflows.
+fn integral_value(terms: &Integral, variable: impl Fn(usize) -> i64) -> Option<i64> {
+    terms.iter().try_fold(0_i64, |sum, (factors, coefficient)| {
+        sum.checked_add(factors.iter().try_fold(*coefficient, |term, &at| term.checked_mul(variable(at)))?)
+    })
+}
+
+/// All that a graph can see of the counts of one group, which are named by their positions.
+pub struct View {
+    /// Each with the counts that are its variables.
+    polynomials: Vec<(Vec<usize>, Integral)>,
+    /// Counts that are factors of the result, and are otherwise seen only through the polynomials.
+    pub factors: Vec<usize>,
+}
+
+impl View {
+    /// Leaves in `seen` a list that is the same only for counts that differ at most in the factors.
+    pub fn of(&self, counts: &[i64], seen: &mut Vec<i64>) {
+        seen.clear();
+        for (own, terms) in &self.polynomials {
+            match integral_value(terms, |at| counts[own[at]]) {
+                Some(value) => seen.push(value),
+                // No other list is as long as this.
+                None => return *seen = [&vec![0; self.polynomials.len()], counts].concat(),
+            }
+        }
+    }
 }
 
 pub struct Machine {
@@ -47,7 +79,7 @@ fn cell_of(position: usize) -> i64 {
     position as i64
 }
 
-fn whole_multiple(graph: &Graph, id: Id) -> Option<Vec<(Vec<usize>, i64)>> {
+fn whole_multiple(graph: &Graph, id: Id) -> Option<Integral> {
     let node = graph.node(id);
     let Kind::Polynomial(terms) = &node.kind else { return None };
     node.children.iter().all(|&child| graph.is_count(child)).then_some(())?;
@@ -109,14 +141,26 @@ impl Machine {
         self.roots.iter().all(|&root| self.is_known(cells, root))
     }
 
-    /// For a product of the roots: moves those that are counts into the mass, once nothing else needs them.
-    pub fn weigh(&mut self, mut mass: Mass) -> Result<Mass> {
-        if self.is_settled(&self.cells) {
-            let counts = self.roots.iter().filter(|&&root| self.places[root].role == Role::Count);
-            mass = counts.clone().try_fold(mass, |mass, &count| mass.rescaled(self.cells[count], 1))?;
-            counts.for_each(|&count| self.cells[count] = 1);
+    /// What the rest of the graph can see of some counts, once they are all known. If `is_product`, only
+    /// the product of the roots is wanted.
+    pub fn view(&self, counts: &[usize], is_product: bool) -> View {
+        let position = |place: &usize| counts.iter().position(|count| count == place);
+        let (mut polynomials, mut is_seen) = (vec![], vec![false; counts.len()]);
+        for place in &self.places {
+            let own = Vec::from_iter(place.children.iter().filter_map(position));
+            match place.multiple.as_ref().filter(|_| own.len() == place.children.len()) {
+                Some(terms) => polynomials.push((own, terms.clone())),
+                None => own.into_iter().for_each(|at| is_seen[at] = true),
+            }
         }
-        Ok(mass)
+        let mut factors = Vec::from_iter(self.roots.iter().filter_map(position));
+        if !is_product {
+            factors.iter().for_each(|&at| is_seen[at] = true);
+        }
+        factors.retain(|&at| !is_seen[at]);
+        let seen = (0..counts.len()).filter(|&at| is_seen[at]);
+        polynomials.extend(seen.map(|at| (vec![at], vec![(vec![0], 1)])));
+        View { polynomials, factors }
     }
 
     pub fn value(&self, summation: &Summation, place: usize, cell: i64) -> Value {
@@ -199,13 +243,7 @@ impl Machine {
             return Ok(self.truths[usize::from(Signs::of(&(a - b).into()).within(op.signs()))]);
         }
         // Many counts give one value, which is then found by a key that takes no fractions.
-        let whole = place.multiple.as_ref().and_then(|terms| {
-            terms.iter().try_fold(0_i64, |sum, (factors, coefficient)| {
-                sum.checked_add(
-                    factors.iter().try_fold(*coefficient, |term, &at| term.checked_mul(self.key[at]))?,
-                )
-            })
-        });
+        let whole = place.multiple.as_ref().and_then(|terms| integral_value(terms, |at| self.key[at]));
         if let Some(whole) = whole {
             self.key.clear();
             self.key.push(whole);

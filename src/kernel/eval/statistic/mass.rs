@@ -1,8 +1,8 @@
 //! Masses as integers over one denominator wherever they are rational, so that no sum is reduced.
 
-use num_bigint::{BigInt, BigUint};
+use num_bigint::BigInt;
 use num_integer::Integer;
-use num_traits::{One, Signed, Zero};
+use num_traits::{One, Zero};
 
 use crate::kernel::dual::Dual;
 use crate::kernel::error::Result;
@@ -41,10 +41,10 @@ impl Mass {
         }
     }
 
-    pub fn to_dual(&self) -> Dual {
+    pub fn into_dual(self) -> Dual {
         match self {
-            Mass::Whole(whole) => Rational::from(whole.clone()).into(),
-            Mass::Other(other) => other.clone(),
+            Mass::Whole(whole) => Rational::from(whole).into(),
+            Mass::Other(other) => other,
         }
     }
 
@@ -64,7 +64,7 @@ impl Mass {
     pub fn times(&self, other: &Mass) -> Result<Mass> {
         Ok(match (self, other) {
             (Mass::Whole(a), Mass::Whole(b)) => Mass::Whole(a * b),
-            _ => Mass::Other(self.to_dual().times(&other.to_dual())?),
+            _ => Mass::Other(self.clone().into_dual().times(&other.clone().into_dual())?),
         })
     }
 
@@ -72,7 +72,7 @@ impl Mass {
         match (&mut *self, other) {
             (Mass::Whole(own), other) if own.is_zero() => *self = other,
             (Mass::Whole(own), Mass::Whole(other)) => *own += other,
-            (_, other) => *self = Mass::Other(self.to_dual().plus(&other.to_dual())?),
+            (_, other) => *self = Mass::Other(self.clone().into_dual().plus(&other.into_dual())?),
         }
         Ok(())
     }
@@ -80,64 +80,10 @@ impl Mass {
     /// Times `up / down`. An integer must stay one.
     pub fn rescaled(self, up: i64, down: i64) -> Result<Mass> {
         Ok(match self {
+            _ if up == down => self,
             Mass::Whole(whole) if down == 1 => Mass::Whole(whole * up),
             Mass::Whole(whole) => Mass::Whole(whole * up / down),
             Mass::Other(other) => Mass::Other(other.times(&Dual::from(up).over(&down.into())?)?),
         })
-    }
-}
-
-/// A sum of products. `num-bigint` allocates for each, which takes longer than a short product does.
-#[derive(Default)]
-pub struct Dot {
-    /// For each place, least significant first, the sum of the words of short positive products.
-    columns: Vec<u128>,
-    rest: Option<Mass>,
-}
-
-impl Dot {
-    pub fn is_empty(&self) -> bool {
-        self.rest.is_none()
-    }
-
-    pub fn add(&mut self, a: &Mass, b: &Mass) -> Result<()> {
-        let is_short = |x: &BigInt| x.is_positive() && x.iter_u64_digits().len() <= 32;
-        match (&mut self.rest, a, b) {
-            (None, ..) => self.rest = Some(a.times(b)?),
-            (_, Mass::Whole(a), Mass::Whole(b)) if is_short(a) && is_short(b) => self.add_in_place(a, b),
-            (Some(rest), ..) => rest.add(a.times(b)?)?,
-        }
-        Ok(())
-    }
-
-    /// Nothing wraps: a column would need 2^64 words for that.
-    fn add_in_place(&mut self, a: &BigInt, b: &BigInt) {
-        let length = |x: &BigInt| x.iter_u64_digits().len();
-        let (short, long) = if length(a) <= length(b) { (a, b) } else { (b, a) };
-        self.columns.resize(self.columns.len().max(length(a) + length(b)), 0);
-        for (shift, x) in short.iter_u64_digits().enumerate() {
-            let (mut carry, columns) = (0, &mut self.columns[shift..]);
-            for (column, y) in columns.iter_mut().zip(long.iter_u64_digits()) {
-                let product = u128::from(x).wrapping_mul(y.into()).wrapping_add(carry);
-                (*column, carry) = (column.wrapping_add(product & u128::from(u64::MAX)), product >> 64);
-            }
-            columns[length(long)] += carry;
-        }
-    }
-
-    /// The sum, which then starts again from 0.
-    #[expect(clippy::cast_possible_truncation, reason = "the high half is carried")]
-    pub fn take(&mut self) -> Result<Mass> {
-        let mut sum = self.rest.take().unwrap_or(Mass::ZERO);
-        if !self.columns.is_empty() {
-            let (mut halves, mut carry) = (Vec::with_capacity(2 * self.columns.len() + 2), 0);
-            for column in self.columns.drain(..).chain([0]) {
-                carry += column;
-                halves.extend([carry as u32, (carry >> 32) as u32]);
-                carry >>= 64;
-            }
-            sum.add(Mass::Whole(BigUint::new(halves).into()))?;
-        }
-        Ok(sum)
     }
 }

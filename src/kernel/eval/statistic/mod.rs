@@ -7,6 +7,8 @@
 
 mod algebra;
 mod average;
+mod dot;
+mod drawing;
 mod folds;
 mod graph;
 mod groups;
@@ -96,6 +98,7 @@ struct Summation<'e, 't> {
     scope: Vec<Member>,
     staged: Map<Key, Id>,
     graph: Graph,
+    power: Option<Rc<lattice::Power>>,
     /// Set when an error is the plain evaluator's, on a whole outcome.
     is_confirmed: &'e Cell<bool>,
 }
@@ -148,7 +151,7 @@ impl<'e, 't> Summation<'e, 't> {
         is_confirmed: &'e Cell<bool>,
     ) -> Self {
         let directions = evaluator.directions.clone();
-        let (groups, listed, named, pick, scope, staged, graph) = Default::default();
+        let (groups, listed, named, pick, scope, staged, graph, power) = Default::default();
         Summation {
             evaluator,
             term,
@@ -162,6 +165,7 @@ impl<'e, 't> Summation<'e, 't> {
             scope,
             staged,
             graph,
+            power,
             is_confirmed,
         }
     }

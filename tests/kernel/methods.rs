@@ -331,6 +331,10 @@ const FAST_PATHS: &[&str] = &[
     "sum((R(i) - m)*T[X(i)] for i in 1..5)/(# + sum((R(i) - m)^2 for i in 1..5))",
     "sum(T*R(i) for i in 1..5)*m^2/(# + m^2)",
     "sum(X(i) - # for i in 1..5)/sqrt(# + sum(3 - X(i) for i in 1..5))",
+    // Exponents that are merged, with a count as a weight twice, and a polynomial that overflows.
+    "votes(1)^2*(votes(3) - #)/(# + (votes(1) - votes(3))^2)",
+    "votes(3)*sum(T[X(i)] for i in 1..5)/(2^62*(votes(1) + votes(2))^2 + votes(3) + #)",
+    "m*sqrt(m + #)*abs(wins(1) - m)",
     // Class by class, with runs of counts that lead to one state, and masses of several words.
     "if all(votes(y) < votes(3) + # - 2 for y in 0..2) then 1 else 0",
     "max(votes(y) for y in 0..3)*sum(R(i) - # for i in 1..5)",

@@ -1,13 +1,22 @@
-"""Certificates and their documents, made by the `probcert` on the PATH."""
+"""Certificates and their documents, made by the `probcert` on the PATH, and a browser."""
 
+import shutil
 import subprocess
 from collections.abc import Callable
 from pathlib import Path
 
 import pytest
+from playwright.sync_api import sync_playwright
 
 PROJECT = Path(__file__).parents[2]
 NAMES = [path.stem for path in sorted(PROJECT.glob("certificates/*.claim"))]
+
+
+@pytest.fixture(scope="session")
+def browser():
+    with sync_playwright() as playwright:
+        flags = ["--disable-gpu", "--disable-quic"]
+        yield playwright.chromium.launch(executable_path=shutil.which("chromium"), args=flags)
 
 
 @pytest.fixture(scope="session")

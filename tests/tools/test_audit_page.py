@@ -1,11 +1,10 @@
 """The audit's page in Chromium. It needs `probcert` and `chromium` on PATH."""
 
-import shutil
 import subprocess
 from pathlib import Path
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 LIBRARY = Path(__file__).resolve().parents[2] / "examples" / "library"
 MARKUP = r"""---
@@ -15,13 +14,6 @@ deps: ['"><img src=x>']
 ---
 So $1+1<2$.
 """
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with sync_playwright() as playwright:
-        flags = ["--disable-gpu", "--disable-quic"]
-        yield playwright.chromium.launch(executable_path=shutil.which("chromium"), args=flags)
 
 
 @pytest.fixture

@@ -1,23 +1,16 @@
 """Each document in the program that reads it: `audit`, pdfLaTeX and Chromium."""
 
-import shutil
 import subprocess
 
 import pytest
-from selenium import webdriver
-from selenium.webdriver.common.by import By
+from playwright.sync_api import expect
 
 TITLE = "<script>alert(1)</script> & $x$ \\input{a} 100%"
 
 
 @pytest.fixture(scope="module")
-def browser():
-    options = webdriver.ChromeOptions()
-    options.binary_location = shutil.which("chromium")
-    options.add_argument("--headless")
-    options.add_argument("--no-sandbox")
-    with webdriver.Chrome(options, webdriver.ChromeService(shutil.which("chromedriver"))) as browser:
-        yield browser
+def page(browser):
+    return browser.new_page()
 
 
 def test_audit_accepts_the_markdown(show, name):
@@ -35,10 +28,10 @@ def test_the_latex_compiles_within_its_margins(show, name):
         assert TITLE in subprocess.check_output(["pdftotext", source.with_suffix(".pdf"), "-"], text=True)
 
 
-def test_the_page_is_whole_and_fits_a_phone(browser, show, name):
-    browser.set_window_size(400, 800)
-    browser.get(show(name, "html").as_uri())
-    faults = browser.execute_script("""
+def test_the_page_is_whole_and_fits_a_phone(page, show, name):
+    page.set_viewport_size({"width": 400, "height": 800})
+    page.goto(show(name, "html").as_uri())
+    faults = page.evaluate("""() => {
         const all = (selector) => [...document.querySelectorAll(selector)];
         all("details").forEach((step) => step.open = true);
         const page = document.documentElement;
@@ -49,19 +42,19 @@ def test_the_page_is_whole_and_fits_a_phone(browser, show, name):
                 .filter((to) => !document.getElementById(to.slice(1))),
             ...page.scrollWidth > page.clientWidth ? ["too wide"] : [],
         ];
-    """)
+    }""")
     assert faults == []
-    assert browser.find_element(By.TAG_NAME, "math").size["height"] > 0
+    assert page.locator("math").first.bounding_box()["height"] > 0
     if name == "awkward":
-        assert browser.find_element(By.TAG_NAME, "h1").text.startswith(TITLE)
+        assert page.locator("h1").inner_text().startswith(TITLE)
 
 
-def test_the_graph_leads_to_a_step_that_opens(browser, show):
-    browser.set_window_size(1000, 800)
-    browser.get(show("group-centered", "html").as_uri())
-    browser.find_element(By.CSS_SELECTOR, "svg a[href='#1.2'] text").click()
-    step = browser.find_element(By.CSS_SELECTOR, "details:has(:target)")
-    assert "three_responses" not in step.text
-    step.find_element(By.CLASS_NAME, "status").click()
-    assert "In the instance three_responses" in step.text
-    assert "cite F2" in step.text
+def test_the_graph_leads_to_a_step_that_opens(page, show):
+    page.set_viewport_size({"width": 1000, "height": 800})
+    page.goto(show("group-centered", "html").as_uri())
+    page.locator("svg a[href='#1.2'] text").click()
+    step = page.locator("details:has(:target)")
+    expect(step).not_to_contain_text("three_responses", use_inner_text=True)
+    step.locator(".status").first.click()
+    expect(step).to_contain_text("In the instance three_responses", use_inner_text=True)
+    expect(step).to_contain_text("cite F2", use_inner_text=True)

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::error::Result;
-use super::number::{Facts, Scalar, Sum};
+use super::number::{Facts, Rational, Scalar, Sum};
 
 /// A number that moves with a param stays `Moving` even where its slope is 0: a tie between such
 /// numbers does not make a condition locally constant.
@@ -52,6 +52,11 @@ impl Dual {
             Dual::Fixed(value) => value,
             Dual::Moving(jet) => jet.value.value(),
         }
+    }
+
+    /// Its value, if that is rational and does not move.
+    pub fn as_rational(&self) -> Option<&Rational> {
+        if let Dual::Fixed(value) = self { value.as_rational() } else { None }
     }
 
     /// Roughly the steps of evaluation that it takes to make, beyond those of a small rational.

@@ -40,6 +40,9 @@ pub const GRADIENTS: usize = 8;
 pub const SYMBOLS: usize = 250_000;
 /// Steps, over all times, that the episodes of an MDP may take.
 pub const TIMED_STEPS: usize = 500_000;
+/// Bits in the denominator of a solution of Bellman equations, times the states. The numerators
+/// that a solution derives may have twice as many.
+pub const SOLUTION_BITS: u64 = 1 << 30;
 pub const DECLARATIONS: usize = 10_000;
 pub const FILE_BYTES: u64 = 256 << 20;
 

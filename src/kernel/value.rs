@@ -1,15 +1,18 @@
 //! What terms evaluate to.
 
-use std::hash::{DefaultHasher, Hash, Hasher};
+use std::hash::{BuildHasher, Hash, Hasher};
 use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::dual::Dual;
 use super::error::{Error, Fault, Result, brief, too_large, unshown};
 use super::limits;
 use super::number::{Rational, Scalar};
 use super::term::{Name, Op, Term};
+
+/// So many keys are searched in turn.
+const FEW_KEYS: usize = 8;
 
 /// Equality here is identity of normal forms. It decides equality only for keys.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -37,6 +40,7 @@ pub struct Anonymous {
 #[derive(Debug, Default)]
 pub struct Keys {
     list: Vec<Value>,
+    /// Empty while the list is short.
     positions: FxHashMap<Value, usize>,
 }
 
@@ -53,25 +57,43 @@ impl Keys {
             return Ok(position);
         }
         check_length(self.list.len() + 1)?;
-        self.positions.insert(key.clone(), self.list.len());
         self.list.push(key.clone());
+        if self.list.len() > FEW_KEYS {
+            self.positions.reserve(self.list.capacity() - self.positions.len());
+            for position in self.positions.len()..self.list.len() {
+                self.positions.insert(self.list[position].clone(), position);
+            }
+        }
         Ok(self.list.len() - 1)
     }
 
+    fn with_room(count: usize) -> Keys {
+        Keys { list: Vec::with_capacity(count), ..Keys::default() }
+    }
+
     pub fn distinct(keys: &[Value]) -> Result<Arc<Keys>> {
-        let mut distinct = Keys::default();
+        let mut distinct = Keys::with_room(keys.len().min(1 << 12));
         keys.iter().try_for_each(|key| distinct.insert(key).map(drop))?;
         Ok(Arc::new(distinct))
     }
 
     pub fn position(&self, key: &Value) -> Result<Option<usize>> {
-        if !key.is_key() {
-            return unshown(format!(
+        match self.find(key) {
+            None if !key.is_key() => unshown(format!(
                 "which key {} is: a key must be a fixed rational",
                 brief(&key.to_term())
-            ));
+            )),
+            found => Ok(found),
         }
-        Ok(self.positions.get(key).copied())
+    }
+
+    /// What is identical to a key is one.
+    fn find(&self, key: &Value) -> Option<usize> {
+        if self.positions.is_empty() {
+            self.list.iter().position(|own| own == key)
+        } else {
+            self.positions.get(key).copied()
+        }
     }
 
     pub fn list(&self) -> &[Value] {
@@ -83,7 +105,7 @@ impl PartialEq for Keys {
     fn eq(&self, other: &Keys) -> bool {
         std::ptr::eq(self, other)
             || self.list.len() == other.list.len()
-                && self.list.iter().all(|key| other.positions.contains_key(key))
+                && self.list.iter().all(|key| other.find(key).is_some())
     }
 }
 
@@ -99,9 +121,9 @@ impl Eq for Table {}
 
 fn hash_in_any_order(items: impl Iterator<Item = impl Hash>, state: &mut impl Hasher) {
     state.write_u64(items.fold(0, |total, item| {
-        let mut hasher = DefaultHasher::new();
-        item.hash(&mut hasher);
-        total.wrapping_add(hasher.finish())
+        // Without mixing, the sum would be nearly linear in the items' parts.
+        let hash = FxBuildHasher.hash_one(item);
+        total.wrapping_add((hash ^ hash >> 29).wrapping_mul(hash | 1))
     }));
 }
 
@@ -147,7 +169,9 @@ impl Value {
     }
 
     pub fn tabulate(entries: impl IntoIterator<Item = (Value, Value)>) -> Result<Value> {
-        let (mut keys, mut values) = (Keys::default(), vec![]);
+        let entries = entries.into_iter();
+        let count = entries.size_hint().0;
+        let (mut keys, mut values) = (Keys::with_room(count), Vec::with_capacity(count));
         for (key, value) in entries {
             if keys.insert(&key)? < values.len() {
                 return Err(Fault::Mistyped {
@@ -203,11 +227,13 @@ impl Value {
         }
     }
 
+    /// Whether a number within it carries a derivative.
+    pub fn moves(&self) -> bool {
+        self.any(&mut |value| matches!(value, Value::Number(Dual::Moving(_))))
+    }
+
     pub fn as_rational(&self) -> Option<&Rational> {
-        match self {
-            Value::Number(Dual::Fixed(value)) => value.as_rational(),
-            _ => None,
-        }
+        if let Value::Number(number) = self { number.as_rational() } else { None }
     }
 
     pub fn mistyped(&self, expected: &'static str) -> Error {

@@ -2,7 +2,7 @@
 
 use crate::diagnostic::{Diagnostic, Span};
 use crate::kernel::context::Context;
-use crate::kernel::error::{Error, Fault, Result, ScopeFault};
+use crate::kernel::error::{Error, Fault, Result, ScopeFault, brief};
 use crate::kernel::eval::Evaluator;
 use crate::kernel::statement::Declaration;
 use crate::kernel::term::{Head, Op, Term};
@@ -101,15 +101,16 @@ fn check_law(theory: &Theory, law: &Term) -> Result<()> {
     Ok(())
 }
 
-fn check_rows(evaluator: &mut Evaluator, value: &Value, path: &[String]) -> Result<()> {
+fn check_rows(evaluator: &mut Evaluator, value: &Value, path: &[&Value]) -> Result<()> {
     match value.as_table() {
         Ok(table) if matches!(table.values.first(), Some(Value::Table(_))) => {
             table.entries().try_for_each(|(key, row)| {
-                check_rows(evaluator, row, &[path, &[crate::kernel::error::brief(&key.to_term())]].concat())
+                check_rows(evaluator, row, &[path, &[key]].concat())
             })
         }
         _ => evaluator.check_law(value).map_err(|error| match error.fault() {
             Fault::NotALaw(what) if !path.is_empty() => {
+                let path = Vec::from_iter(path.iter().map(|key| brief(&key.to_term())));
                 Fault::NotALaw(format!("{what}, in the row {}", path.join(", "))).into()
             }
             _ => error,

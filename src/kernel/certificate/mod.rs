@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::eval::mdp::solution::Solution;
+use super::eval::mdp::stored::Solution;
 use super::example::Example;
 use super::statement::{Declaration, Kind, Statement};
 use super::term::{Name, Term};

@@ -1,11 +1,10 @@
 //! A `Verified` as a certificate.
 
-use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use super::{Document, FORMAT, StoredEvidence, StoredLink, StoredStep, VERSION};
 use crate::kernel::chain::Link;
-use crate::kernel::eval::mdp::solution::Solution;
+use crate::kernel::eval::mdp::solution::Used;
 use crate::kernel::example::{Example, Failure};
 use crate::kernel::rules::Rule;
 use crate::kernel::verified::{Evidence, Step, Verified};
@@ -22,13 +21,13 @@ impl Verified {
             settings: preamble.settings,
             instances: preamble.instances,
             steps: self.steps().iter().map(|step| self.stored_step(step)).collect(),
-            solutions: self.solutions(),
+            solutions: self.solutions().into_keys().collect(),
         };
         serde_json::to_string_pretty(&document).map(|json| json + "\n")
     }
 
     /// Those used under the settings that a replay meets, and not under those only tried in a search.
-    pub fn solutions(&self) -> Vec<Arc<Solution>> {
+    pub fn solutions(&self) -> Used {
         let frame = self.frame();
         let instances = frame.preamble().instances.iter().map(|instance| Some(&*instance.name));
         let mut theories =
@@ -42,8 +41,7 @@ impl Verified {
             };
             theories.extend([theory.clone().and_then(|theory| theory.under(&example.setting)), theory]);
         }
-        let used = theories.iter().flatten().flat_map(|theory| theory.solutions.used());
-        BTreeSet::from_iter(used).into_iter().collect()
+        theories.iter().flatten().flat_map(|theory| theory.solutions.used()).collect()
     }
 
     fn stored_step(&self, step: &Step) -> StoredStep {

@@ -48,7 +48,8 @@ pub(super) fn model_of<'a>(values: impl IntoIterator<Item = &'a Value>) -> Resul
     }
 }
 
-/// Most of the arithmetic in a model, which needs no keys, derivatives or signs.
+/// Most of the arithmetic in a model, which needs no keys, derivatives or signs. A function of one
+/// number reads `a`.
 fn on_small_rationals(op: Op, a: &Value, b: &Value) -> Option<Rational> {
     let [a, b] = [a.as_rational()?, b.as_rational()?];
     match op {
@@ -56,6 +57,8 @@ fn on_small_rationals(op: Op, a: &Value, b: &Value) -> Option<Rational> {
         Op::Add => Some(a + b),
         Op::Mul => Some(a * b),
         Op::Div => a.checked_div(b),
+        Op::Neg => Some(-a),
+        Op::Floor => Some(a.floor()),
         Op::Min => Some(a.min(b).clone()),
         Op::Max => Some(a.max(b).clone()),
         _ => None,
@@ -92,6 +95,10 @@ impl Evaluator<'_> {
         if let [a, b] = terms {
             return self.binary(Op::Add, a, b);
         }
+        let plus = |total: Value, term| on_small_rationals(Op::Add, &total, term).map(Value::from);
+        if let Some(total) = terms.iter().try_fold(0.into(), plus) {
+            return self.spend(1 + terms.len() as u64).map(|()| total);
+        }
         self.by_key(&Vec::from_iter(terms), &mut |_, terms| {
             let terms = terms.iter().map(|term| term.number().cloned());
             Ok(Dual::sum(&terms.collect::<Result<Vec<_>>>()?)?.into())
@@ -115,6 +122,11 @@ impl Evaluator<'_> {
         if let Some(result) = on_small_rationals(op, a, b) {
             return self.spend(3).map(|()| result.into());
         }
+        self.binary_by_key(op, a, b)
+    }
+
+    #[inline(never)]
+    fn binary_by_key(&mut self, op: Op, a: &Value, b: &Value) -> Result<Value> {
         self.by_key(&[a, b], &mut |this, pair| {
             let (a, b) = (pair[0].number()?, pair[1].number()?);
             Ok(Value::Number(match op {
@@ -130,6 +142,9 @@ impl Evaluator<'_> {
     }
 
     pub(super) fn unary(&mut self, op: Op, x: &Value) -> Result<Value> {
+        if let Some(result) = on_small_rationals(op, x, x) {
+            return self.spend(2).map(|()| result.into());
+        }
         self.by_key(&[x], &mut |this, x| {
             if op == Op::Detach && !matches!(x[0], Value::Number(_)) {
                 return Ok(x[0].clone());

@@ -10,7 +10,7 @@ use crate::kernel::limits;
 use crate::kernel::number::{Facts, Scalar};
 use crate::kernel::statement::Type;
 use crate::kernel::term::{Head, Name, Op, Term};
-use crate::kernel::theory::{Definition, Meaning, Uses};
+use crate::kernel::theory::{Definition, Entry, Meaning, Uses};
 use crate::kernel::value::{Keys, Value};
 
 /// A term, the values of its arguments or variables, and the directions in which it moves.
@@ -21,7 +21,7 @@ impl Key {
     pub(super) fn new(term: Term, mut values: Vec<Value>, directions: Vec<Direction>) -> Key {
         // Equal sets and tables may differ in their order, which a `for` can see.
         let mut order = vec![];
-        values.iter().for_each(|value| value.push_keys(&mut order));
+        values.iter().filter(|value| !value.entries().is_empty()).for_each(|value| value.push_keys(&mut order));
         values.append(&mut order);
         Key(term, values, directions)
     }
@@ -42,8 +42,21 @@ struct Costed {
 }
 
 impl<'t> Evaluator<'t> {
+    #[inline(never)]
     pub(super) fn call(&mut self, name: &Name, term: &Term, env: &Env) -> Result<Value> {
         let entry = self.theory.entry(name).ok_or_else(|| ScopeFault::Unknown(name.clone()))?;
+        let address = term.children().is_empty().then(|| std::ptr::from_ref(entry).addr());
+        if let Some(value) = address.and_then(|address| self.constants.get(&address)).cloned() {
+            return self.spend(1).map(|()| value);
+        }
+        let value = self.deeper(|this| this.called(name, entry, term, env)).map_err(|error| error.at(term))?;
+        if let (Some(address), Meaning::Definition(_), true) = (address, &entry.meaning, entry.uses.is_constant()) {
+            self.constants.insert(address, value.clone());
+        }
+        Ok(value)
+    }
+
+    fn called(&mut self, name: &Name, entry: &Entry, term: &Term, env: &Env) -> Result<Value> {
         match &entry.meaning {
             Meaning::Given(kind) => self.given(term, kind, limits::SYMBOLS),
             Meaning::Param(None) => self.perturbed(name, Scalar::symbol(term.clone()).into()),
@@ -55,15 +68,14 @@ impl<'t> Evaluator<'t> {
                 this.perturbed(name, value)
             }),
             Meaning::Draw(draw) => {
-                let indices = term.children().iter().map(|index| self.eval(index, env));
-                let indices = indices.collect::<Result<Vec<_>>>()?;
+                let indices = self.each(term.children(), env)?;
                 self.drawn(name, draw, indices)
             }
             Meaning::Definition(definition) => {
                 let (inner, values) = self.arguments(definition, term.children(), env)?;
                 let work = |this: &mut Evaluator| this.eval(&definition.body, &inner);
                 match values {
-                    Some(values) => self.remember(term, entry.uses, values, &work),
+                    Some(values) => self.remember(&definition.callee, entry.uses, values, &work),
                     None => work(self),
                 }
             }
@@ -77,8 +89,7 @@ impl<'t> Evaluator<'t> {
         arguments: &[Term],
         env: &Env,
     ) -> Result<(Env, Option<Vec<Value>>)> {
-        let (mut inner, mut values) =
-            (Env::default(), (definition.costly || arguments.is_empty()).then(Vec::new));
+        let mut slots = Vec::with_capacity(arguments.len());
         for ((parameter, passing), argument) in
             definition.parameters.iter().zip(&definition.passing).zip(arguments)
         {
@@ -89,17 +100,30 @@ impl<'t> Evaluator<'t> {
                 _ => Slot::Value(self.eval(argument, env)?),
             };
             if let (Some(domain), Slot::Value(value)) = (&parameter.domain, &slot) {
-                require(self.contains(domain, value, &inner)?, Gap::OutOfRange)?;
+                let earlier = Env::of_arguments(&definition.parameters, slots.clone());
+                require(self.contains(domain, value, &earlier)?, Gap::OutOfRange)?;
             }
-            match (&mut values, &slot) {
-                (Some(values), Slot::Value(value)) if value.entries().len() <= 16 => {
-                    values.push(value.clone())
-                }
-                _ => values = None,
-            }
-            inner = inner.with_slot(&parameter.name, slot);
+            slots.push(slot);
         }
-        Ok((inner, values))
+        let mut values = Vec::new();
+        if definition.costly {
+            values.reserve_exact(slots.len());
+            values.extend(slots.iter().map_while(|slot| match slot {
+                Slot::Value(value) if value.entries().len() <= 16 => Some(value.clone()),
+                _ => None,
+            }));
+        }
+        let values = (values.len() == slots.len()).then_some(values);
+        Ok((Env::of_arguments(&definition.parameters, slots), values))
+    }
+
+    /// The result of `work`, which evaluates `term`. It is remembered if the term has no variables.
+    pub(super) fn once_if_closed(&mut self, term: &Term, work: &dyn Fn(&mut Evaluator) -> Result<Value>) -> Result<Value> {
+        if term.free_variables().is_empty() {
+            self.remember(term, self.theory.uses(term), vec![], work)
+        } else {
+            work(self)
+        }
     }
 
     /// The result of `work`, which evaluates `term` and depends only on `values` and what it `uses`.
@@ -110,7 +134,7 @@ impl<'t> Evaluator<'t> {
         values: Vec<Value>,
         work: &dyn Fn(&mut Evaluator) -> Result<Value>,
     ) -> Result<Value> {
-        let moves = uses.params || values.iter().any(|value| !value.is_key());
+        let moves = !self.directions.is_empty() && (uses.params || values.iter().any(Value::moves));
         let key = Key::new(term.clone(), values, if moves { self.directions.to_vec() } else { vec![] });
         let known = if uses.draws { &self.outcome.remembered } else { &self.remembered };
         if let Some(value) = known.get(&key) {

@@ -2,12 +2,12 @@
 
 use num_bigint::BigInt;
 
-use super::{Env, Evaluator};
-use crate::kernel::error::{Gap, ProofFault, Result, too_large, unshown};
+use super::{ENTRY_STEPS, Env, Evaluator};
+use crate::kernel::error::{Gap, ProofFault, Result, require, too_large, unshown};
 use crate::kernel::limits;
 use crate::kernel::number::Rational;
-use crate::kernel::term::{Op, Term};
-use crate::kernel::value::{Keys, Value};
+use crate::kernel::term::{MAX_DEPTH, Op, Term};
+use crate::kernel::value::{Keys, Value, check_length};
 
 impl Value {
     pub fn lookup(&self, key: &Value) -> Result<Value> {
@@ -49,7 +49,7 @@ impl Evaluator<'_> {
             (Op::Concat, [parts]) => {
                 let parts = parts.members()?.iter().map(Value::members).collect::<Result<Vec<_>>>()?;
                 self.spend_on_entries(parts.iter().map(|part| part.len()).sum())?;
-                Value::tuple(parts.concat())
+                return Ok(Value::tuple(parts.concat()));
             }
             (Op::Tabulate, [pairs]) => {
                 let pairs =
@@ -65,19 +65,22 @@ impl Evaluator<'_> {
             (Op::Subsets, [set, size]) => self.subsets(Keys::distinct(set.members()?)?.list(), size)?,
             _ => return Err(ProofFault::NotApplicable("a primitive with all its arguments").into()),
         };
-        self.spend_on_nesting(&result, 0)?;
+        self.spend_on_nesting(&result)?;
         Ok(result)
     }
 
     /// Charges for every entry as if none were shared, which bounds all later walks over the value.
-    pub(super) fn spend_on_nesting(&mut self, value: &Value, depth: usize) -> Result<()> {
-        if depth > crate::kernel::term::MAX_DEPTH / 4 {
-            return too_large("a deeply nested value");
+    pub(super) fn spend_on_nesting(&mut self, value: &Value) -> Result<()> {
+        /// Stops at `limits::FUEL`. Tells whether the value is shallow enough.
+        fn add_up(value: &Value, depth: usize, steps: &mut u64) -> bool {
+            let keys = if let Value::Table(table) = value { table.keys.list() } else { &[] };
+            *steps += ENTRY_STEPS * value.entries().len() as u64;
+            let mut is_shallow = |inner: &Value| inner.entries().is_empty() || *steps > limits::FUEL || add_up(inner, depth + 1, steps);
+            depth <= MAX_DEPTH / 4 && value.entries().iter().all(&mut is_shallow) && keys.iter().all(is_shallow)
         }
-        self.spend_on_entries(value.entries().len())?;
-        let keys = if let Value::Table(table) = value { table.keys.list() } else { &[] };
-        let mut nested = value.entries().iter().chain(keys).filter(|entry| !entry.entries().is_empty());
-        nested.try_for_each(|entry| self.spend_on_nesting(entry, depth + 1))
+        check_length(value.entries().len())?;
+        let mut steps = 0;
+        if add_up(value, 0, &mut steps) { self.spend(steps) } else { too_large("a deeply nested value") }
     }
 
     pub(super) fn range(&mut self, low: &Value, high: &Value) -> Result<Vec<Value>> {
@@ -93,7 +96,7 @@ impl Evaluator<'_> {
     ) -> Result<impl ExactSizeIterator<Item = Value> + use<>> {
         let (low, high) = (self.whole(low.number()?)?, self.whole(high.number()?)?);
         let length = usize::try_from((high - &low + 1_u8).max(BigInt::ZERO)).unwrap_or(limits::ENTRIES + 1);
-        crate::kernel::value::check_length(length)?;
+        check_length(length)?;
         let low = Rational::from(low);
         Ok((0..length).map(move |offset| (&low + &Rational::from(offset as i64)).into()))
     }
@@ -109,7 +112,7 @@ impl Evaluator<'_> {
     pub fn contains(&mut self, domain: &Term, member: &Value, env: &Env) -> Result<bool> {
         if let Some([low]) = domain.as_op(Op::Upward) {
             let low = self.eval(low, env)?;
-            crate::kernel::error::require(self.is_whole(&low)?, Gap::NotWhole)?;
+            require(self.is_whole(&low)?, Gap::NotWhole)?;
             if let Value::Index(_) = member {
                 return unshown("that an index is in this range");
             }
@@ -120,7 +123,7 @@ impl Evaluator<'_> {
         if let Some([low, high]) = self.theory.reveal(domain).as_op(Op::Range) {
             let (low, high) = (self.eval(low, env)?, self.eval(high, env)?);
             for end in [&low, &high] {
-                crate::kernel::error::require(self.is_whole(end)?, Gap::NotWhole)?;
+                require(self.is_whole(end)?, Gap::NotWhole)?;
             }
             if let Value::Index(index) = member {
                 let holds_all = self.compare(Op::Le, &low, &index.low.into())?
@@ -195,7 +198,7 @@ impl Evaluator<'_> {
         let size = self.whole(size.number()?)?;
         let count = self.choose(&members.len().into(), &size)?.numerator();
         let entries = usize::try_from(count * &size).unwrap_or(usize::MAX);
-        if entries > crate::kernel::limits::ENTRIES {
+        if entries > limits::ENTRIES {
             let among = members.len();
             return too_large(format!(
                 "listing the subsets of {size} among {among}. Count them with `choose`"

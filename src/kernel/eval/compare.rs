@@ -60,6 +60,11 @@ impl Evaluator<'_> {
     /// `!=` negates `=`; the others hold at every key.
     pub fn compare(&mut self, op: Op, a: &Value, b: &Value) -> Result<bool> {
         self.spend(1)?;
+        if let (Some(a), Some(b)) = (a.as_rational(), b.as_rational())
+            && a.bits().max(b.bits()) < 64
+        {
+            return Ok(Signs::of(&(a.cmp(b) as i64).into()).within(op.signs()));
+        }
         match (a, b) {
             _ if op == Op::Ne => Ok(!self.compare(Op::Eq, a, b)?),
             (Value::Number(a), Value::Number(b)) => {

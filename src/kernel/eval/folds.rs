@@ -33,13 +33,13 @@ impl Evaluator<'_> {
                     return too_large(format!("more than {} terms that are not rational", limits::SYMBOLS));
                 }
                 values.push(value);
-                members.push(member);
+                members.extend(matches!(parts.fold, Fold::Table | Fold::Argmax).then_some(member));
             }
         }
         self.reduce(parts.fold, members, values)
     }
 
-    /// `values` holds the body's value at each of `members`.
+    /// `values` holds the body's value at each of `members`, which only a table and `argmax` need.
     pub(super) fn reduce(&mut self, fold: Fold, members: Vec<Value>, values: Vec<Value>) -> Result<Value> {
         match (fold, values.first()) {
             (Fold::Sum, _) => self.sum(&values),
@@ -52,10 +52,13 @@ impl Evaluator<'_> {
                     truths.contains(&true)
                 }))
             }
-            (Fold::List, _) => self.collection(Op::Tuple, &values),
+            (Fold::List, _) => {
+                let tuple = Value::tuple(values);
+                self.spend_on_nesting(&tuple).map(|()| tuple)
+            }
             (Fold::Table, _) => {
                 let table = Value::tabulate(members.into_iter().zip(values))?;
-                self.spend_on_nesting(&table, 0).map(|()| table)
+                self.spend_on_nesting(&table).map(|()| table)
             }
             (_, None) => Err(Gap::Empty.into()),
             (Fold::Mean, _) => {

@@ -127,15 +127,16 @@ impl Evaluator<'_> {
         })
     }
 
-    /// `table[key]`. One coordinate of a gradient needs only that one evaluation.
+    /// `table[key]`. One entry of a gradient or an occupancy is found without the others.
     pub(super) fn entry(&mut self, table: &Term, key: &Value, env: &Env) -> Result<Value> {
         if let Head::Var(name) = table.head()
             && let Slot::Written(argument, env) = env.slot(name)?
         {
             return self.deeper(|this| this.entry(argument, key, env));
         }
-        if let (Head::Call(name), Some(definition)) = (table.head(), self.theory.definition(table))
+        if let Head::Call(name) = table.head()
             && self.theory.entry(name).is_some_and(|entry| entry.uses.gradients)
+            && let Some(definition) = self.theory.definition(table)
             && (definition.body.as_op(Op::Grad).is_some()
                 || self.theory.definition(&definition.body).is_some())
         {
@@ -158,6 +159,10 @@ impl Evaluator<'_> {
             if of_a_number {
                 return Ok(slope);
             }
+        }
+        if let Some([mdp, policy]) = table.as_op(Op::Occupancy) {
+            let arguments = [self.eval(mdp, env)?, self.eval(policy, env)?, key.clone()];
+            return self.quantity(Op::Occupancy, &arguments).map_err(|error| error.first_at(table));
         }
         self.eval(table, env)?.lookup(key)
     }

@@ -6,28 +6,34 @@ mod calls;
 mod collections;
 mod compare;
 mod draws;
+mod env;
 mod folds;
 mod gradient;
 pub mod mdp;
 mod series;
 mod statistic;
 
-use std::collections::HashMap;
 use std::rc::Rc;
 
-use super::error::{Fault, Result, ScopeFault, too_large};
+use rustc_hash::FxHashMap;
+
+use super::error::{Fault, Result, too_large};
 use super::limits;
 use super::number::Facts;
-use super::term::{Head, Name, Op, Term};
+use super::term::{Head, Op, Term};
 use super::theory::{Theory, Uses};
 use super::value::Value;
 pub use averages::Method;
 pub use calls::SharedValues;
 use draws::Outcome;
 pub use draws::{Drawn, Weight};
+pub use env::Env;
+use env::Slot;
 use gradient::Direction;
 
 const LONG_SUM: usize = 16;
+/// The steps that an entry of a tuple, set or table costs.
+const ENTRY_STEPS: u64 = 16;
 
 fn is_more_than_arithmetic(term: &Term) -> bool {
     match term.head() {
@@ -40,6 +46,11 @@ fn is_more_than_arithmetic(term: &Term) -> bool {
 pub fn is_long_constant(term: &Term) -> bool {
     term.as_op(Op::Add).is_some_and(|terms| terms.len() >= LONG_SUM)
         && !term.any(&mut is_more_than_arithmetic)
+}
+
+#[cold]
+fn past_limit<T>(before: &str, limit: u64, after: &str) -> Result<T> {
+    too_large(format!("{before} {limit} {after}"))
 }
 
 pub struct Evaluator<'t> {
@@ -57,61 +68,13 @@ pub struct Evaluator<'t> {
     anonymous: u64,
     /// One for each enclosing `grad`.
     directions: Rc<[Direction]>,
-    remembered: rustc_hash::FxHashMap<calls::Key, Value>,
-    checked_laws: HashMap<usize, Rc<draws::Support>>,
-    possible_values: HashMap<calls::Key, Rc<[Value]>>,
+    remembered: FxHashMap<calls::Key, Value>,
+    /// Of the definitions that have no parameters, draws or params, by address.
+    constants: FxHashMap<usize, Value>,
+    checked_laws: FxHashMap<usize, Rc<draws::Support>>,
+    possible_values: FxHashMap<calls::Key, Rc<[Value]>>,
     answered: mdp::Answered,
     timelines: mdp::Timelines,
-}
-
-/// The values of variables, innermost first.
-#[derive(Clone, Default)]
-pub struct Env(Option<Rc<(Name, Slot, Env)>>);
-
-#[derive(Clone)]
-enum Slot {
-    Value(Value),
-    /// An argument that is evaluated wherever it is used.
-    Written(Term, Env),
-}
-
-impl Env {
-    pub fn with(&self, name: &Name, value: Value) -> Env {
-        self.with_slot(name, Slot::Value(value))
-    }
-
-    fn with_slot(&self, name: &Name, slot: Slot) -> Env {
-        Env(Some(Rc::new((name.clone(), slot, self.clone()))))
-    }
-
-    /// The values of the term's variables, unless one stands for a term.
-    fn values_in(&self, term: &Term) -> Option<Vec<Value>> {
-        let value = |name: Name| {
-            if let Ok(Slot::Value(value)) = self.slot(&name) { Some(value.clone()) } else { None }
-        };
-        term.free_variables().into_iter().map(value).collect()
-    }
-
-    /// The term, with the arguments that have no variables written in.
-    fn written_into(&self, term: &Term) -> Term {
-        let written = term.free_variables().into_iter().filter_map(|name| match self.slot(&name) {
-            Ok(Slot::Written(argument, _)) => Some((name, argument.clone())),
-            _ => None,
-        });
-        let closed = Vec::from_iter(written.filter(|(_, argument)| argument.free_variables().is_empty()));
-        if closed.is_empty() { term.clone() } else { term.substitute(&closed, &|_| false) }
-    }
-
-    fn slot(&self, name: &Name) -> Result<&Slot> {
-        let mut env = self;
-        while let Some(frame) = &env.0 {
-            if frame.0 == *name {
-                return Ok(&frame.1);
-            }
-            env = &frame.2;
-        }
-        Err(ScopeFault::Unknown(name.clone()).into())
-    }
 }
 
 impl<'t> Evaluator<'t> {
@@ -126,9 +89,10 @@ impl<'t> Evaluator<'t> {
             outcome: Outcome::default(),
             anonymous: 0,
             directions: Rc::default(),
-            remembered: Default::default(),
-            checked_laws: HashMap::new(),
-            possible_values: HashMap::new(),
+            remembered: FxHashMap::default(),
+constants: FxHashMap::default(),
+            checked_laws: FxHashMap::default(),
+            possible_values: FxHashMap::default(),
             answered: mdp::Answered::default(),
             timelines: mdp::Timelines::default(),
         }
@@ -137,20 +101,20 @@ impl<'t> Evaluator<'t> {
     fn spend(&mut self, steps: u64) -> Result<()> {
         self.spent = self.spent.saturating_add(steps);
         if self.spent.saturating_add(self.borrowed) > limits::FUEL {
-            return too_large(format!("more than {} steps of evaluation", limits::FUEL));
+            return past_limit("more than", limits::FUEL, "steps of evaluation");
         }
         Ok(())
     }
 
     fn spend_on_entries(&mut self, count: usize) -> Result<()> {
         super::value::check_length(count)?;
-        self.spend(16 * count as u64)
+        self.spend(ENTRY_STEPS * count as u64)
     }
 
     fn deeper<T>(&mut self, work: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
         self.deepest = self.deepest.max(self.depth);
         if self.depth >= limits::EVALUATION_DEPTH {
-            return too_large(format!("an evaluation nested more than {} deep", limits::EVALUATION_DEPTH));
+            return past_limit("an evaluation nested more than", limits::EVALUATION_DEPTH as u64, "deep");
         }
         self.spend(1)?;
         self.depth += 1;
@@ -161,26 +125,40 @@ impl<'t> Evaluator<'t> {
 
     /// The term must have passed [`Theory::check_scope`].
     pub fn eval(&mut self, term: &Term, env: &Env) -> Result<Value> {
-        self.deeper(|this| match term.head() {
-            Head::Number(value) => Ok(value.clone().into()),
-            Head::Truth(value) => Ok(Value::Truth(*value)),
-            Head::Label(name) => Ok(Value::Label(name.clone())),
+        let value = match term.head() {
+            Head::Number(value) => value.clone().into(),
+            Head::Truth(value) => Value::Truth(*value),
+            Head::Label(name) => Value::Label(name.clone()),
             Head::Var(name) => match env.slot(name)? {
-                Slot::Value(value) => Ok(value.clone()),
-                Slot::Written(argument, env) => this.eval(argument, env),
+                Slot::Value(value) => value.clone(),
+                Slot::Written(argument, env) => return self.deeper(|this| this.eval(argument, env)),
             },
-            Head::Call(name) => this.call(name, term, env).map_err(|error| error.at(term)),
-            Head::Fold(..) => this.fold(term, env).map_err(|error| error.first_at(term)),
-            Head::Op(op) => this.primitive(*op, term, env).map_err(|error| error.first_at(term)),
-        })
+            Head::Call(name) => return self.call(name, term, env),
+            Head::Fold(..) => return self.deeper(|this| this.fold(term, env)).map_err(|error| error.first_at(term)),
+            Head::Op(op) => return self.primitive(*op, term, env),
+        };
+        self.spend(1).map(|()| value)
     }
 
     pub fn test(&mut self, condition: &Term, env: &Env) -> Result<bool> {
         self.eval(condition, env)?.truth().map_err(|error| error.at(condition))
     }
 
-    /// The primitives that decide which of their arguments are evaluated, and where.
+    #[inline(never)]
     fn primitive(&mut self, op: Op, term: &Term, env: &Env) -> Result<Value> {
+        let value = self.deeper(|this| match (op, term.children()) {
+            (Op::Add | Op::Mul | Op::Div | Op::Min | Op::Max, [a, b]) => {
+                let (a, b) = (this.eval(a, env)?, this.eval(b, env)?);
+                this.binary(op, &a, &b)
+            }
+            _ => this.directed(op, term, env),
+        });
+        value.map_err(|error| error.first_at(term))
+    }
+
+    /// Some primitives decide which of their arguments are evaluated, and where.
+    #[inline(never)]
+    fn directed(&mut self, op: Op, term: &Term, env: &Env) -> Result<Value> {
         match (op, term.children()) {
             (Op::If, [condition, yes, no]) => {
                 let branch = if self.test(condition, env)? { yes } else { no };
@@ -209,27 +187,38 @@ impl<'t> Evaluator<'t> {
                 Err(error) if matches!(error.fault(), Fault::Undefined(_)) => Ok(Value::Truth(true)),
                 other => other.map(|_| Value::Truth(false)),
             },
-            (Op::Grad, _) => self.gradient(term, env),
+            (Op::Grad, _) => self.once_if_closed(term, &|this| this.gradient(term, env)),
             (Op::Detach, [x]) if !self.directions.is_empty() => self.detached(x, env),
             (Op::Episode, _) => self.episode_law(term, env),
             (Op::Expect | Op::Law, _) => self.averaged(op, term, env),
             (Op::Add, terms) if is_long_constant(term) => {
                 self.remember(term, Uses::default(), vec![], &|this| this.applied(op, terms, env))
             }
+            (Op::Tuple, entries) => {
+                let tuple = Value::tuple(self.each(entries, env)?);
+                self.spend_on_nesting(&tuple).map(|()| tuple)
+            }
             (_, arguments) => self.applied(op, arguments, env),
         }
     }
 
+    fn each(&mut self, terms: &[Term], env: &Env) -> Result<Vec<Value>> {
+        let mut values = Vec::with_capacity(terms.len());
+        for term in terms {
+            values.push(self.eval(term, env)?);
+        }
+        Ok(values)
+    }
+
     fn applied(&mut self, op: Op, arguments: &[Term], env: &Env) -> Result<Value> {
-        if let [a, b] = arguments {
-            let values = [self.eval(a, env)?, self.eval(b, env)?];
-            return self.apply(op, &values);
+        match arguments {
+            [x] => self.eval(x, env).and_then(|x| self.apply(op, &[x])),
+            [a, b] => {
+                let values = [self.eval(a, env)?, self.eval(b, env)?];
+                self.apply(op, &values)
+            }
+            _ => self.each(arguments, env).and_then(|values| self.apply(op, &values)),
         }
-        let mut values = Vec::with_capacity(arguments.len());
-        for argument in arguments {
-            values.push(self.eval(argument, env)?);
-        }
-        self.apply(op, &values)
     }
 
     /// The primitives that are functions of their arguments' values.

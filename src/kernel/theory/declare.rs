@@ -146,7 +146,8 @@ impl Theory {
         // What a recursive body uses depends on what its own calls use: repeat until nothing changes.
         loop {
             let definition = Definition {
-                parameters: parameters.clone(),
+                callee: Term::call(name.clone(), vec![]),
+ parameters: parameters.as_slice().into(),
                 passing: passing.clone(),
                 body: body.clone(),
                 recursive,

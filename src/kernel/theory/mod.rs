@@ -46,7 +46,9 @@ pub enum Meaning {
 
 #[derive(Debug)]
 pub struct Definition {
-    pub parameters: Vec<Parameter>,
+    /// A call of it, without the arguments.
+    pub callee: Term,
+    pub parameters: Arc<[Parameter]>,
     pub passing: Vec<Passing>,
     pub body: Term,
     pub recursive: bool,

@@ -5,7 +5,7 @@ use num_rational::BigRational;
 use num_traits::float::FloatCore;
 use num_traits::{FromPrimitive, ToPrimitive};
 
-use crate::kernel::eval::mdp::solution::{Integer, Problem, Solution, WholeChoice};
+use crate::kernel::eval::mdp::solution::{Problem, Values, WholeChoice};
 
 /// The most weights that are read, over all sweeps.
 const WORK: usize = 200_000_000;
@@ -25,13 +25,15 @@ struct Choice {
 
 impl Choice {
     /// For what must be added to the guess, in units of one over its denominator.
-    fn of(whole: &WholeChoice, state: usize, guess: &Solution) -> Choice {
+    fn of(whole: &WholeChoice, state: usize, guess: &Values) -> Choice {
         let ratio = |top: &BigInt| match (top.to_i64(), whole.scale.to_i64()) {
             (Some(top), Some(bottom)) => top as f64 / bottom as f64,
             _ => BigRational::new_raw(top.clone(), whole.scale.clone()).to_f64().unwrap_or(0.0),
         };
-        let next = whole.next.iter().map(|(next, weight)| (*next, ratio(weight))).collect();
-        Choice { reward: ratio(&(whole.gives(guess) - &whole.scale * &guess.numerators[state].0)), next }
+        let next = whole.weights.iter().map(|(next, weight)| {
+            (*next, if *next == state { ratio(&(weight + &whole.scale)) } else { ratio(weight) })
+        });
+        Choice { reward: ratio(&whole.excess(guess)), next: next.filter(|(_, weight)| *weight != 0.0).collect() }
     }
 
     fn gives(&self, values: &[f64]) -> f64 {
@@ -46,11 +48,11 @@ fn best(choices: &[Choice], values: &[f64]) -> f64 {
 /// A policy that ends, and is greedy wherever that allows it to.
 pub fn policy(problem: &Problem) -> Option<Vec<usize>> {
     let any = problem.equations.ending_policy(&|_, _| true)?;
-    if problem.choices.iter().all(|choices| choices.len() == 1) {
+    if !problem.equations.has_options() {
         return Some(any);
     }
     let mut guess =
-        Solution { denominator: Integer(1.into()), numerators: vec![Integer(0.into()); any.len()] };
+        Values { denominator: 1.into(), numerators: vec![BigInt::ZERO; any.len()] };
     let (mut round, mut earlier_ties) = (0, usize::MAX);
     let (choices, values) = loop {
         let choices =
@@ -82,11 +84,11 @@ fn near_ties(choices: &[Vec<Choice>], values: &[f64], margin: f64) -> usize {
 }
 
 /// Adds the corrections to the guess, over a denominator that keeps their digits.
-fn refine(guess: &mut Solution, corrections: &[f64], largest: f64) -> Option<()> {
+fn refine(guess: &mut Values, corrections: &[f64], largest: f64) -> Option<()> {
     let shift =
         Some(-i32::from(FloatCore::integer_decode(largest).1)).filter(|shift| (0..=128).contains(shift))?;
-    guess.denominator.0 <<= shift;
-    for (Integer(numerator), correction) in guess.numerators.iter_mut().zip(corrections) {
+    guess.denominator <<= shift;
+    for (numerator, correction) in guess.numerators.iter_mut().zip(corrections) {
         *numerator = (&*numerator << shift) + BigInt::from_f64(correction * 2_f64.powi(shift))?;
     }
     Some(())

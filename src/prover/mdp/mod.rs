@@ -1,12 +1,18 @@
 //! Solves the Bellman equations of rational MDPs. The kernel checks each solution.
 
+mod digits;
 mod estimate;
 mod lifting;
 mod modular;
+mod reconstruction;
+mod tearing;
 
 use num_bigint::BigInt;
 
-use crate::kernel::eval::mdp::solution::{Problem, Solution, Solver, WholeChoice};
+use crate::kernel::eval::mdp::solution::{Problem, Solver, Values, WholeChoice};
+use crate::kernel::eval::mdp::stored::{DECIMAL_BITS, Derivation, Integer, Solution};
+use crate::kernel::limits::SOLUTION_BITS;
+use tearing::Tearing;
 
 pub const SOLVER: Solver = Solver::Guess(solve);
 
@@ -17,8 +23,8 @@ const POLICIES: usize = 200;
 fn solve(problem: &Problem) -> Option<Solution> {
     let mut policy = estimate::policy(problem)?;
     for _ in 0..POLICIES {
-        let solution = lifting::solve(&chosen(problem, &policy))?;
-        if !improve(problem, &solution, &mut policy) {
+        let solution = evaluate(problem, &policy)?;
+        if !problem.equations.has_options() || !improve(problem, &problem.values(&solution)?, &mut policy) {
             return Some(solution);
         }
         if problem.equations.ending_policy(&|state, at| policy[state] == at).is_none() {
@@ -32,15 +38,38 @@ fn chosen<'a>(problem: &'a Problem, policy: &[usize]) -> Vec<&'a WholeChoice> {
     problem.choices.iter().zip(policy).map(|(choices, at)| &choices[*at]).collect()
 }
 
+fn stored(Values { denominator, numerators }: Values, derived: Vec<Derivation>) -> Solution {
+    Solution { denominator: Integer(denominator), numerators: numerators.into_iter().map(Integer).collect(), derived }
+}
+
+/// The values of a policy. If they are long and most follow from the others, those are left out.
+fn evaluate(problem: &Problem, policy: &[usize]) -> Option<Solution> {
+    let choices = chosen(problem, policy);
+    let tearing = Tearing::of(&choices);
+    let torn = match tearing.solve() {
+        Some(torn) => torn,
+        None => {
+            let mut all = lifting::solve(&choices)?;
+            if all.denominator.bits() <= DECIMAL_BITS || tearing.torn.len() > tearing.derived.len() {
+                return Some(stored(all, vec![]));
+            }
+            let numerators = tearing.torn.iter().map(|state| std::mem::take(&mut all.numerators[*state]));
+            Values { numerators: numerators.collect(), denominator: all.denominator }
+        }
+    };
+    let derived = tearing.derived.iter().map(|&(state, by)| Derivation { state, by, choice: policy[by] });
+    (torn.denominator.bits() * policy.len() as u64 <= SOLUTION_BITS).then(|| stored(torn, derived.collect()))
+}
+
 /// Switches each state to its best choice, where that is strictly better. Tells whether any was.
-fn improve(problem: &Problem, solution: &Solution, policy: &mut [usize]) -> bool {
+fn improve(problem: &Problem, values: &Values, policy: &mut [usize]) -> bool {
     let mut improved = false;
-    for (state, choices) in problem.choices.iter().enumerate().filter(|(_, choices)| choices.len() > 1) {
-        let (mut best, mut best_scale) = (solution.numerators[state].0.clone(), &BigInt::from(1));
-        for (at, choice) in choices.iter().enumerate() {
-            let gives = choice.gives(solution);
-            if &gives * best_scale > &best * &choice.scale {
-                (best, best_scale, policy[state], improved) = (gives, &choice.scale, at, true);
+    for (choices, chosen) in problem.choices.iter().zip(policy) {
+        let (own, mut best) = (*chosen, BigInt::ZERO);
+        for (at, choice) in choices.iter().enumerate().filter(|(at, _)| *at != own) {
+            let excess = choice.excess(values);
+            if excess > BigInt::ZERO && &excess * &choices[*chosen].scale > &best * &choice.scale {
+                (best, *chosen, improved) = (excess, at, true);
             }
         }
     }
@@ -52,12 +81,14 @@ fn improve(problem: &Problem, solution: &Solution, policy: &mut [usize]) -> bool
 fn gain_without_bound(problem: &Problem, policy: &[usize]) -> Option<Solution> {
     (3..12).find_map(|doublings| {
         let whole = BigInt::from(1) << (1 << doublings);
-        let discounted = chosen(problem, policy).into_iter().map(|choice| WholeChoice {
-            scale: &choice.scale * &whole,
-            reward: &choice.reward * &whole,
-            next: choice.next.iter().map(|(next, weight)| (*next, weight * (&whole - 1))).collect(),
+        let discounted = chosen(problem, policy).into_iter().enumerate().map(|(state, choice)| {
+            let weight = |(next, weight): &(usize, BigInt)| {
+                (*next, weight * (&whole - 1) - &choice.scale * u8::from(*next == state))
+            };
+            let weights = choice.weights.iter().map(weight).collect();
+            WholeChoice { scale: &choice.scale * &whole, reward: &choice.reward * &whole, weights }
         });
-        let solution = lifting::solve(&Vec::from_iter(&Vec::from_iter(discounted)))?;
-        problem.gaining(&solution).map(|_| solution)
+        let values = lifting::solve(&Vec::from_iter(&Vec::from_iter(discounted)))?;
+        problem.gaining(&values).map(|_| stored(values, vec![]))
     })
 }

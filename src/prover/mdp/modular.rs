@@ -61,6 +61,7 @@ impl Prime {
 /// One unknown as it was eliminated.
 struct Pivot {
     own: usize,
+    row: usize,
     inverse: u64,
     /// The multiples of earlier rows that were added to its row.
     earlier: Row,
@@ -75,6 +76,7 @@ pub struct Factors {
 
 impl Factors {
     /// Every row has its diagonal entry, and pivots are taken there: the one that fills in least first.
+    /// Once the rest is dense, any entry will do.
     /// Fails if the prime divides a pivot, or past a limit.
     pub fn new(mut rows: Vec<Row>, prime: Prime) -> Option<Factors> {
         let mut users = vec![vec![]; rows.len()];
@@ -92,7 +94,7 @@ impl Factors {
                 continue;
             }
             let left = rows.len() - pivots.len();
-            if expected.saturating_mul(DENSE) > left * left {
+            if expected.saturating_mul(DENSE) >= left * left {
                 if left * left > ENTRIES {
                     return None;
                 }
@@ -121,19 +123,20 @@ impl Factors {
                 return None;
             }
             queue.extend(changed.into_iter().map(|other| Reverse((fill(&rows, &counts, other), other))));
-            pivots.push(Pivot { own, inverse, earlier: std::mem::take(&mut earlier[own]), later });
+            pivots.push(Pivot { own, row: own, inverse, earlier: std::mem::take(&mut earlier[own]), later });
         }
         Some(Factors { prime, pivots })
     }
 
-    /// Replaces the right side by the solution.
-    pub fn solve(&self, vector: &mut [u64]) {
-        for Pivot { own, inverse, earlier, .. } in &self.pivots {
-            vector[*own] = self.prime.times(self.prime.dot(vector[*own], earlier, vector), *inverse);
+    pub fn solve(&self, right_side: &[u64]) -> Vec<u64> {
+        let mut vector = vec![0; right_side.len()];
+        for Pivot { own, row, inverse, earlier, .. } in &self.pivots {
+            vector[*own] = self.prime.times(self.prime.dot(right_side[*row], earlier, &vector), *inverse);
         }
         for Pivot { own, later, .. } in self.pivots.iter().rev() {
-            vector[*own] = self.prime.dot(vector[*own], later, vector);
+            vector[*own] = self.prime.dot(vector[*own], later, &vector);
         }
+        vector
     }
 
     /// The products in one [`Factors::solve`].
@@ -144,13 +147,12 @@ impl Factors {
 
 /// Eliminates the rows that are left, in order. Sums of products are reduced only now and then.
 fn dense(rows: &[Row], mut earlier: Vec<Row>, prime: Prime) -> Option<Vec<Pivot>> {
-    let left = Vec::from_iter((0..rows.len()).filter(|&own| !rows[own].is_empty()));
+    let mut left = Vec::from_iter((0..rows.len()).filter(|&own| !rows[own].is_empty()));
     let (mut pivots, mut done) = (vec![], Vec::<Vec<u64>>::new());
-    for (position, &own) in left.iter().enumerate() {
-        let (mut sums, mut earlier) = (vec![0_u128; left.len()], std::mem::take(&mut earlier[own]));
-        for (column, x) in &rows[own] {
-            sums[left.binary_search(column).ok()?] = u128::from(*x);
-        }
+    for (position, row) in left.clone().into_iter().enumerate() {
+        let entry = |column: &usize| rows[row].binary_search_by_key(column, |entry| entry.0);
+        let entries = left.iter().map(|column| entry(column).map_or(0, |at| u128::from(rows[row][at].1)));
+        let (mut sums, mut earlier) = (Vec::from_iter(entries), std::mem::take(&mut earlier[row]));
         for (at, later) in done.iter().enumerate() {
             if at % PRODUCTS == PRODUCTS - 1 {
                 sums[at..].iter_mut().for_each(|sum| *sum = prime.reduce(*sum).into());
@@ -163,11 +165,15 @@ fn dense(rows: &[Row], mut earlier: Vec<Row>, prime: Prime) -> Option<Vec<Pivot>
                 }
             }
         }
-        let inverse = prime.inverse(Some(prime.reduce(sums[position])).filter(|pivot| *pivot != 0)?);
+        let pivot = (position..left.len()).find(|at| prime.reduce(sums[*at]) != 0)?;
+        left.swap(position, pivot);
+        sums.swap(position, pivot);
+        done.iter_mut().zip(1..).for_each(|(later, first)| later.swap(position - first, pivot - first));
+        let (own, inverse) = (left[position], prime.inverse(prime.reduce(sums[position])));
         let later = sums[position + 1..].iter().map(|sum| prime.times(prime.0 - inverse, prime.reduce(*sum)));
         done.push(later.collect());
         let later = left[position + 1..].iter().copied().zip(done[position].iter().copied());
-        pivots.push(Pivot { own, inverse, earlier, later: later.filter(|(_, x)| *x != 0).collect() });
+        pivots.push(Pivot { own, row, inverse, earlier, later: later.filter(|(_, x)| *x != 0).collect() });
     }
     Some(pivots)
 }

@@ -179,10 +179,10 @@ fn remark(step: &Step) -> String {
 
 /// The certificate's solutions of Bellman equations, which Lean checks before it uses one.
 fn offered(verified: &Verified) -> String {
-    let solutions = verified.solutions();
-    let rows = solutions.iter().map(|solution| {
-        let numerators = Vec::from_iter(solution.numerators.iter().map(|numerator| numerator.0.to_string()));
-        format!("\n  {}.map (mkRat · {})", list(&numerators), solution.denominator.0)
+    let solutions = Vec::from_iter(verified.solutions().into_values().flatten());
+    let rows = solutions.iter().map(|values| {
+        let numerators = values.numerators.iter().map(|numerator| numerator.value().to_term().to_string());
+        format!("\n  {}.map (mkRat · {})", list(&Vec::from_iter(numerators)), values.denominator.value().to_term())
     });
     let remark = comment(&format!("{} of Bellman's equations", counted(solutions.len(), "guessed solution")));
     format!("{remark}def offered : List (List Rat) := {}\n", list(&Vec::from_iter(rows)))

@@ -81,7 +81,7 @@ impl Evaluator<'_> {
                 for step in self.moves(&model, policy, state)? {
                     self.spend_on_entries(names.list().len())?;
                     let (from, to) = (states[state].clone(), states[step.next].clone());
-                    let fields = vec![Value::count(time), from, step.action, step.reward, to];
+                    let fields = vec![Value::count(time), from, step.action.clone(), step.reward.clone(), to];
                     let fields = Value::table(names.clone(), fields);
                     steps.push(Step { fields, mass: step.chance.mass, state, next: step.next });
                 }
@@ -112,15 +112,10 @@ impl Evaluator<'_> {
 
     /// The same with each episode that may happen. It is listed only once if it has no variables.
     pub(in crate::kernel::eval) fn possible_episodes(&mut self, term: &Term, env: &Env) -> Result<Value> {
-        let work = |this: &mut Evaluator| {
+        self.once_if_closed(term, &|this| {
             let [mdp, policy] = [0, 1].map(|index| this.eval(&term.children()[index], env));
             this.episodes(&mdp?, &policy?)
-        };
-        if term.free_variables().is_empty() {
-            self.remember(term, self.theory.uses(term), vec![], &work)
-        } else {
-            work(self)
-        }
+        })
     }
 
     /// Checks that `episode(M, pi)` is a law, without listing it.

@@ -8,7 +8,7 @@ use crate::kernel::number::Rational;
 use crate::kernel::value::Value;
 
 /// It gives `reward + sum of weight * value(next)`.
-#[derive(Clone)]
+#[derive(Clone, PartialEq, Eq, Hash)]
 pub struct Choice {
     pub(super) reward: Dual,
     /// Each state that may come next, once, with its mass times the discount.
@@ -41,7 +41,7 @@ impl Choice {
 }
 
 /// The choices of each state.
-#[derive(Clone)]
+#[derive(Clone, PartialEq, Eq, Hash)]
 pub struct Equations(pub(super) Vec<Vec<Choice>>);
 
 /// Tells whether a state and one of its choices, each by position, may be used.
@@ -54,7 +54,17 @@ pub struct Hop {
     pub next: usize,
 }
 
+/// The least multiple of `scale` that makes the number whole.
+pub(super) fn clearing(scale: Rational, number: &Rational) -> Rational {
+    let rest = &scale * number;
+    if rest.is_integer() { scale } else { &scale * &rest.denominator().into() }
+}
+
 impl Equations {
+    pub fn has_options(&self) -> bool {
+        self.0.iter().any(|choices| choices.len() > 1)
+    }
+
     pub(super) fn size(&self) -> usize {
         self.0.iter().flatten().map(|choice| 1 + choice.next.len()).sum()
     }
@@ -63,8 +73,7 @@ impl Equations {
     pub(super) fn scale(&self) -> Rational {
         let mut numbers = self.0.iter().flatten().flat_map(Choice::coefficients);
         let scale = numbers.try_fold(Rational::ONE, |scale, number| {
-            let rest = (&scale * number.value().as_rational()?).denominator();
-            Some(&scale * &rest.into()).filter(|scale| scale.bits() <= 64)
+            Some(clearing(scale, number.value().as_rational()?)).filter(|scale| scale.bits() <= 64)
         });
         scale.unwrap_or(Rational::ONE)
     }
@@ -98,11 +107,14 @@ impl Equations {
 
     /// For each state, a shortest way by allowed choices to one that is a goal, if there is any.
     fn toward(&self, allowed: Allowed, is_goal: Allowed) -> Vec<Option<Hop>> {
-        let users = self.users(allowed, |choice| choice.sure.clone());
         let mut hops = Vec::from_iter(self.0.iter().enumerate().map(|(state, choices)| {
             let choice = (0..choices.len()).find(|&at| allowed(state, at) && is_goal(state, at))?;
             Some(Hop { choice, next: state })
         }));
+        if hops.iter().all(Option::is_some) {
+            return hops;
+        }
+        let users = self.users(allowed, |choice| choice.sure.clone());
         let mut open = VecDeque::from_iter((0..hops.len()).filter(|&state| hops[state].is_some()));
         while let Some(next) = open.pop_front() {
             for &(state, choice) in &users[next] {

@@ -9,6 +9,7 @@ mod over_time;
 mod quantities;
 pub mod solution;
 mod solve;
+pub mod stored;
 
 use std::sync::Arc;
 
@@ -26,7 +27,7 @@ struct Model {
     horizon: Option<usize>,
     start: Value,
     states: Arc<Keys>,
-    terminal: Value,
+    terminal: Arc<Keys>,
     rows: Arc<Table>,
 }
 
@@ -39,10 +40,10 @@ struct Chance {
 }
 
 /// One way to leave a state.
-struct Move {
+struct Move<'m> {
     chance: Chance,
-    action: Value,
-    reward: Value,
+    action: &'m Value,
+    reward: &'m Value,
     /// A position among the states.
     next: usize,
 }
@@ -63,22 +64,18 @@ fn text(value: &Value) -> String {
     brief(&value.to_term())
 }
 
-/// Says which row a fault in its masses is in.
-fn in_row<T>(result: Result<T>, row: impl Fn() -> String) -> Result<T> {
-    result.map_err(|error| match error.fault() {
-        Fault::NotALaw(what) => Fault::NotALaw(format!("{what}, in {}", row())).into(),
-        _ => error,
-    })
-}
-
 fn position(states: &Keys, state: &Value) -> Result<usize> {
     let missing = || faulty(format!("the state {} has no rows and is not terminal", text(state)));
     states.position(state)?.ok_or_else(missing)
 }
 
 impl Model {
+    fn name(&self, state: usize) -> String {
+        text(&self.states.list()[state])
+    }
+
     fn is_terminal(&self, state: usize) -> bool {
-        self.terminal.lookup(&self.states.list()[state]).is_ok()
+        matches!(self.terminal.position(&self.states.list()[state]), Ok(Some(_)))
     }
 
     /// The branches of each action of a state that is not terminal.
@@ -123,8 +120,8 @@ impl Evaluator<'_> {
         let model = self.model(&mdp)?;
         self.starts(&model)?;
         for state in (0..model.states.list().len()).filter(|&state| !model.is_terminal(state)) {
-            for action in model.actions(state)?.keys.list() {
-                self.branches(&model, state, action)?;
+            for row in model.actions(state)?.entries() {
+                self.branches(&model, state, row, &mut drop)?;
             }
         }
         Ok(mdp)
@@ -144,7 +141,7 @@ impl Evaluator<'_> {
                 Some(count.map_err(|_| steps.mistyped("a horizon of 0 or more steps"))?)
             }
         };
-        let (Value::Set(states), terminal @ Value::Set(_)) = (field(mdp, "states")?, field(mdp, "terminal")?)
+        let (Value::Set(states), Value::Set(terminal)) = (field(mdp, "states")?, field(mdp, "terminal")?)
         else {
             return Err(mdp.mistyped("an mdp"));
         };
@@ -152,56 +149,67 @@ impl Evaluator<'_> {
         Ok(Model { discount, horizon, start, states, terminal, rows })
     }
 
-    /// Checks that the masses are a law, and keeps the outcomes that may happen.
-    fn possible(&mut self, masses: &[Value]) -> Result<Vec<(usize, Chance)>> {
+    /// Checks that the masses are a law, and keeps the outcomes that may happen. `row` says whose they are.
+    fn possible<'v>(
+        &mut self,
+        masses: &'v [Value],
+        row: &dyn Fn() -> String,
+    ) -> Result<impl Iterator<Item = (usize, Chance)> + use<'v>> {
         self.spend_on_entries(masses.len())?;
-        let signs = self.check_masses(masses)?.into_iter().enumerate();
-        let chance = |(at, signs): (usize, Signs)| {
-            Ok((
-                at,
-                Chance { mass: masses[at].number()?.clone(), is_positive: signs.within(Signs::POSITIVE) },
-            ))
-        };
-        signs.filter(|(_, signs)| !signs.within(Signs::ZERO)).map(chance).collect()
+        let signs = self.check_masses(masses).map_err(|error| match error.fault() {
+            Fault::NotALaw(what) => Fault::NotALaw(format!("{what}, in {}", row())).into(),
+            _ => error,
+        })?;
+        Ok(masses.iter().zip(signs).enumerate().filter_map(|(at, (mass, signs))| {
+            let chance = Chance { mass: mass.number().ok()?.clone(), is_positive: signs.within(Signs::POSITIVE) };
+            (!signs.within(Signs::ZERO)).then_some((at, chance))
+        }))
     }
 
     fn starts(&mut self, model: &Model) -> Result<Vec<(usize, Chance)>> {
         let law = model.start.as_table()?;
-        let starts = in_row(self.possible(&law.values), || "the start law".into())?.into_iter();
+        let starts = self.possible(&law.values, &|| "the start law".into())?;
         starts.map(|(at, chance)| Ok((position(&model.states, &law.keys.list()[at])?, chance))).collect()
     }
 
-    /// The moves of one action, in a state that is not terminal.
-    fn branches(&mut self, model: &Model, state: usize, action: &Value) -> Result<Vec<Move>> {
-        let name = || text(&model.states.list()[state]);
-        let missing = || faulty(format!("the state {} has no action {}", name(), text(action)));
-        let branches = model.actions(state)?.get(action)?.ok_or_else(missing)?;
-        let branches = branches.members()?.iter().map(Value::unpack::<3>).collect::<Result<Vec<_>>>()?;
-        let masses = Vec::from_iter(branches.iter().map(|[mass, ..]| mass.clone()));
-        let possible = in_row(self.possible(&masses), || format!("the row {}, {}", name(), text(action)))?;
-        let branch = |(at, chance): (usize, Chance)| {
-            let [_, next, reward] = branches[at];
-            let next = position(&model.states, next)?;
-            Ok(Move { chance, action: action.clone(), reward: reward.clone(), next })
-        };
-        possible.into_iter().map(branch).collect()
+    /// Visits the moves of one action, in a state that is not terminal.
+    fn branches<'m>(
+        &mut self,
+        model: &Model,
+        state: usize,
+        (action, branches): (&'m Value, &'m Value),
+        visit: &mut impl FnMut(Move<'m>),
+    ) -> Result<()> {
+        let (branches, row) = (branches.members()?, || format!("the row {}, {}", model.name(state), text(action)));
+        let mut masses = Vec::with_capacity(branches.len());
+        for branch in branches {
+            masses.push(branch.unpack::<3>()?[0].clone());
+        }
+        for (at, chance) in self.possible(&masses, &row)? {
+            let [_, next, reward] = branches[at].unpack()?;
+            visit(Move { chance, action, reward, next: position(&model.states, next)? });
+        }
+        Ok(())
     }
 
     /// The moves under a policy. There are none from a terminal state.
-    fn moves(&mut self, model: &Model, policy: &Value, state: usize) -> Result<Vec<Move>> {
-        let mut moves = vec![];
+    fn moves<'m>(&mut self, model: &'m Model, policy: &'m Value, state: usize) -> Result<Vec<Move<'m>>> {
         if model.is_terminal(state) {
-            return Ok(moves);
+            return Ok(vec![]);
         }
-        let name = || text(&model.states.list()[state]);
-        let missing = || faulty(format!("the policy has no entry for the state {}", name()));
+        let missing = || faulty(format!("the policy has no entry for the state {}", model.name(state)));
         let law = policy.as_table()?.get(&model.states.list()[state])?.ok_or_else(missing)?;
         let law = law.as_table().map_err(|_| law.mistyped("a law of actions in each state"))?;
-        for (at, taken) in in_row(self.possible(&law.values), || format!("the policy at {}", name()))? {
-            for mut branch in self.branches(model, state, &law.keys.list()[at])? {
-                branch.chance.mass = branch.chance.mass.times(&taken.mass)?;
-                branch.chance.is_positive &= taken.is_positive;
-                moves.push(branch);
+        let taken = self.possible(&law.values, &|| format!("the policy at {}", model.name(state)))?;
+        let (actions, mut moves) = (model.actions(state)?, Vec::with_capacity(16));
+        for (at, taken) in taken {
+            let (action, first) = (&law.keys.list()[at], moves.len());
+            let missing = || faulty(format!("the state {} has no action {}", model.name(state), text(action)));
+            let branches = actions.get(action)?.ok_or_else(missing)?;
+            self.branches(model, state, (action, branches), &mut |step| moves.push(step))?;
+            for Move { chance, .. } in &mut moves[first..] {
+                chance.mass = chance.mass.times(&taken.mass)?;
+                chance.is_positive &= taken.is_positive;
             }
         }
         Ok(moves)

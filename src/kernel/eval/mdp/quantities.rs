@@ -2,10 +2,14 @@
 //! all its states.
 
 use std::collections::HashMap;
+use std::rc::Rc;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
+use rustc_hash::FxHashMap;
+
+use super::equations::Equations;
 use super::solve::{Question, Solved};
-use super::{Chance, Model, address, text};
+use super::{Chance, Model, address};
 use crate::kernel::dual::Dual;
 use crate::kernel::error::{Error, Gap, ProofFault, Result, unshown};
 use crate::kernel::eval::Evaluator;
@@ -19,16 +23,27 @@ const NAMED_STATES: usize = 12;
 /// The answers that one evaluator has had, by the addresses of the MDP and the policy, which are
 /// kept so that those addresses are not used again.
 #[derive(Default)]
-pub struct Answered(HashMap<(Question, [usize; 2]), Answer>);
+pub struct Answered {
+    models: HashMap<(Question, [usize; 2]), Answer>,
+    /// Of the equations into which those with derivatives split.
+    pub(super) parts: FxHashMap<Equations, Rc<Solved>>,
+}
 
 type Answer = ([Value; 2], Arc<Solved>);
 
-/// The answers about rational models, with the steps that each took, for every evaluator of a
+/// The answers about models without symbols or derivatives, with the steps that each took, for every evaluator of a
 /// theory. The MDP goes by its address, as the order of its states matters.
 #[derive(Debug, Default)]
 pub struct SharedAnswers(Mutex<HashMap<(Question, usize, Value), Shared>>);
 
 type Shared = (Value, Arc<OnceLock<(Result<Arc<Solved>>, u64)>>);
+
+fn is_constant(value: &Value) -> bool {
+    !value.any(&mut |inner| match inner {
+        Value::Number(number) => number.level() > 0 || !number.value().is_constant(),
+        other => matches!(other, Value::Index(_)),
+    })
+}
 
 impl Solved {
     /// Fails, naming a loop, unless the return exists from each of these states.
@@ -43,7 +58,7 @@ impl Solved {
             state = self.leads[state].unwrap_or(state);
         }
         let cycle =
-            path[visited[state].unwrap_or(0)..].iter().map(|&state| text(&model.states.list()[state]));
+            path[visited[state].unwrap_or(0)..].iter().map(|&state| model.name(state));
         let mut names = Vec::from_iter(cycle.take(NAMED_STATES + 1));
         names.splice(NAMED_STATES.min(names.len()).., (names.len() > NAMED_STATES).then(|| "...".into()));
         let error = Error::from(Gap::Endless(format!("{} -> {}", names.join(" -> "), names[0]).into()));
@@ -54,12 +69,12 @@ impl Solved {
 impl Evaluator<'_> {
     fn solved(&mut self, question: Question, mdp: &Value, policy: &Value) -> Result<Arc<Solved>> {
         let key = (question, [address(mdp)?, address(policy)?]);
-        if let Some((_, solved)) = self.answered.0.get(&key) {
+        if let Some((_, solved)) = self.answered.models.get(&key) {
             return Ok(solved.clone());
         }
         let model = self.model(mdp)?;
         self.spend_on_entries(model.states.list().len())?;
-        let solved = if mdp.is_key() && policy.is_key() {
+        let solved = if is_constant(mdp) && is_constant(policy) {
             let cell = {
                 let mut cells =
                     self.theory.solutions.answers.0.lock().unwrap_or_else(PoisonError::into_inner);
@@ -77,14 +92,14 @@ impl Evaluator<'_> {
         } else {
             Arc::new(self.solve(question, &model, policy)?)
         };
-        self.answered.0.insert(key, ([mdp.clone(), policy.clone()], solved.clone()));
+        self.answered.models.insert(key, ([mdp.clone(), policy.clone()], solved.clone()));
         Ok(solved)
     }
 
     pub(in crate::kernel::eval) fn quantity(&mut self, op: Op, arguments: &[Value]) -> Result<Value> {
         let (question, mdp, policy, rest) = match (op, arguments) {
             (Op::Optimal | Op::OptimalActions, [mdp, rest @ ..]) => (Question::Optimal, mdp, mdp, rest),
-            (Op::Occupancy, [mdp, policy]) => (Question::Occupancy, mdp, policy, &[][..]),
+            (Op::Occupancy, [mdp, policy, rest @ ..]) => (Question::Occupancy, mdp, policy, rest),
             (_, [mdp, policy, rest @ ..]) => (Question::Value, mdp, policy, rest),
             _ => return Err(ProofFault::NotApplicable("a primitive with all its arguments").into()),
         };
@@ -99,6 +114,9 @@ impl Evaluator<'_> {
             }
             (Op::Occupancy, _) => {
                 solved.check_all_exist(&model, &self.starts(&model)?)?;
+                if let [state] = rest {
+                    return self.quotient(&solved.numerators[position(state)?], &solved);
+                }
                 let visits = solved.numerators.iter().map(|visits| self.quotient(visits, &solved));
                 Ok(Value::table(model.states.clone(), visits.collect::<Result<_>>()?))
             }
@@ -137,9 +155,10 @@ impl Evaluator<'_> {
         if model.is_terminal(state) || model.horizon == Some(0) {
             return Ok(0.into());
         }
-        model.actions(state)?.get(action)?.ok_or(Gap::OutOfRange)?;
-        let (mut parts, mut successors) = (vec![], vec![]);
-        for step in self.branches(model, state, action)? {
+        let branches = model.actions(state)?.get(action)?.ok_or(Gap::OutOfRange)?;
+        let (mut moves, mut parts, mut successors) = (vec![], vec![], vec![]);
+        self.branches(model, state, (action, branches), &mut |step| moves.push(step))?;
+        for step in moves {
             parts.push(step.chance.mass.times(step.reward.number()?)?);
             successors.push((step.next, step.chance));
         }

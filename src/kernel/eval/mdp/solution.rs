@@ -1,78 +1,36 @@
 //! Bellman equations with rational coefficients are not solved here. A solution is handed in, by
 //! the prover or by a certificate, and checked in integers.
 
-use std::cmp::Ordering;
-use std::collections::BTreeSet;
-use std::fmt::Write;
+use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, PoisonError};
 
-use num_bigint::BigInt;
-use num_traits::Signed;
-use serde::{Deserialize, Serialize};
+use num_bigint::{BigInt, Sign};
+use num_integer::Integer;
+use num_traits::{Signed, Zero};
 
-use super::equations::{Choice, Equations};
+use super::equations::{Choice, Equations, clearing};
 use super::quantities::SharedAnswers;
+use super::stored::{Derivation, Solution};
 use super::text;
+use crate::kernel::dual::Dual;
 use crate::kernel::error::{Error, ProofFault, Result, too_large};
-use crate::kernel::number::{MAX_BITS, Rational};
+use crate::kernel::limits;
+use crate::kernel::number::Rational;
 use crate::kernel::value::Value;
 
-const DECIMAL_BITS: u64 = 256;
-
-/// One number for each state, in the order of the MDP's states, over a common denominator.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct Solution {
-    pub denominator: Integer,
-    pub numerators: Vec<Integer>,
+/// One number for each state, over a common denominator.
+#[derive(Clone, Debug)]
+pub struct Values<N = BigInt> {
+    pub denominator: N,
+    pub numerators: Vec<N>,
 }
 
-/// Stored as a string: in decimal if it is short, and otherwise in hexadecimal, which takes linear time.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Integer(pub BigInt);
-
-impl Integer {
-    fn text(&self) -> String {
-        if self.0.bits() <= DECIMAL_BITS {
-            return self.0.to_string();
-        }
-        let mut words = self.0.iter_u64_digits().rev();
-        let sign = if self.0.is_negative() { "-" } else { "" };
-        let mut text = format!("{sign}0x{:x}", words.next().unwrap_or(0));
-        words.for_each(|word| write!(text, "{word:016x}").unwrap_or(()));
-        text
-    }
-
-    fn read(text: &str) -> Option<Integer> {
-        let magnitude = text.strip_prefix('-').unwrap_or(text);
-        let (digits, radix, most) = magnitude
-            .strip_prefix("0x")
-            .map_or((magnitude, 10, DECIMAL_BITS), |digits| (digits, 16, MAX_BITS / 4));
-        (digits.len() as u64 <= most).then_some(())?;
-        let number = BigInt::parse_bytes(digits.as_bytes(), radix)?;
-        Some(Integer(if magnitude == text { number } else { -number })).filter(|read| read.text() == text)
-    }
-}
-
-impl Serialize for Integer {
-    fn serialize<S: serde::Serializer>(&self, serializer: S) -> std::result::Result<S::Ok, S::Error> {
-        serializer.serialize_str(&self.text())
-    }
-}
-
-impl<'de> Deserialize<'de> for Integer {
-    fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> std::result::Result<Self, D::Error> {
-        Integer::read(&String::deserialize(deserializer)?)
-            .ok_or(serde::de::Error::custom("a number of a solution is not a plain integer"))
-    }
-}
-
-/// A choice multiplied through by `scale`, the least positive number that makes it whole.
-#[derive(Clone)]
+/// What a choice gives beyond the value of its state, times the least `scale` that makes this whole.
 pub struct WholeChoice {
     pub scale: BigInt,
     pub reward: BigInt,
-    pub next: Vec<(usize, BigInt)>,
+    /// By state, in ascending order. Its own is among them.
+    pub weights: Vec<(usize, BigInt)>,
 }
 
 /// Equations with rational coefficients.
@@ -95,83 +53,117 @@ impl Default for Solver {
     }
 }
 
+/// Solutions that have passed a check, each with its numbers if they were shown to be values.
+pub type Used = BTreeMap<Arc<Solution>, Option<Values<Dual>>>;
+
 /// The solutions of one theory.
 #[derive(Debug, Default)]
 pub struct Solutions {
     pub solver: Solver,
-    used: Mutex<BTreeSet<Arc<Solution>>>,
+    used: Mutex<Used>,
     pub(super) answers: SharedAnswers,
 }
 
 /// What a solution shows.
 pub(super) enum Shown {
     /// No choice gives more than these values, and this policy gives them and ends.
-    Values(Arc<Solution>, Vec<usize>),
+    Values(Values<Dual>, Vec<usize>),
     /// With these choices a set of states is never left, and the return grows without bound.
     Gaining(Vec<Vec<usize>>),
 }
 
 impl WholeChoice {
-    fn of(choice: &Choice) -> Option<WholeChoice> {
-        let numbers = choice.coefficients();
-        let numbers = numbers.map(|number| number.value().as_rational().filter(|_| number.level() == 0));
-        let numbers = numbers.collect::<Option<Vec<_>>>()?;
-        let scale = numbers
-            .iter()
-            .fold(Rational::ONE, |scale, number| &scale * &(&scale * number).denominator().into());
-        let mut whole = numbers.iter().map(|number| (&scale * number).numerator());
-        let reward = whole.next()?;
-        let next = choice.next.iter().map(|(next, _)| *next).zip(whole).collect();
-        Some(WholeChoice { scale: scale.numerator(), reward, next })
+    fn of(state: usize, choice: &Choice) -> Option<WholeChoice> {
+        let numbers = || choice.coefficients().map(Dual::as_rational);
+        let scale = numbers().try_fold(Rational::ONE, |scale, number| Some(clearing(scale, number?)))?;
+        let mut whole = numbers().flatten().map(|number| (&scale * number).numerator());
+        let (reward, scale) = (whole.next()?, scale.numerator());
+        let mut weights = Vec::with_capacity(choice.next.len() + 1);
+        weights.extend(choice.next.iter().map(|(next, _)| *next).zip(whole));
+        match weights.binary_search_by_key(&state, |(next, _)| *next) {
+            Ok(own) => weights[own].1 -= &scale,
+            Err(own) => weights.insert(own, (state, -&scale)),
+        }
+        Some(WholeChoice { scale, reward, weights })
     }
 
-    /// What the choice gives at the solution, times `scale` and the solution's denominator.
-    pub fn gives(&self, solution: &Solution) -> BigInt {
-        let parts = self.next.iter().map(|(next, weight)| weight * &solution.numerators[*next].0);
-        parts.fold(&self.reward * &solution.denominator.0, |total, part| total + part)
+    pub fn weight(&self, state: usize) -> Option<&BigInt> {
+        let at = self.weights.binary_search_by_key(&state, |(next, _)| *next).ok()?;
+        Some(&self.weights[at].1).filter(|weight| !weight.is_zero())
+    }
+
+    /// At these values, and times their denominator.
+    pub fn excess(&self, values: &Values) -> BigInt {
+        let parts = self.weights.iter().map(|(next, weight)| weight * &values.numerators[*next]);
+        parts.fold(&self.reward * &values.denominator, |total, part| total + part)
+    }
+
+    /// The numerator of a state, so far 0, at which there is no excess.
+    pub fn solved_for(&self, state: usize, values: &Values) -> Option<BigInt> {
+        let (quotient, rest) = self.excess(values).div_rem(self.weight(state)?);
+        rest.is_zero().then(|| -quotient)
     }
 }
 
 impl<'a> Problem<'a> {
     pub(super) fn of(equations: &'a Equations) -> Option<Problem<'a>> {
-        let choices = equations.0.iter().map(|choices| choices.iter().map(WholeChoice::of).collect());
-        Some(Problem { equations, choices: choices.collect::<Option<_>>()? })
+        let own = |(state, own): (usize, &Vec<Choice>)| own.iter().map(|one| WholeChoice::of(state, one)).collect();
+        Some(Problem { equations, choices: equations.0.iter().enumerate().map(own).collect::<Option<_>>()? })
     }
 
-    /// How what each choice of the state gives compares with the state's own value.
-    fn orders(&self, solution: &Solution, state: usize) -> Vec<Ordering> {
-        let own = &solution.numerators[state].0;
-        self.choices[state].iter().map(|choice| choice.gives(solution).cmp(&(&choice.scale * own))).collect()
+    /// The numbers that a solution lists, and those that it derives. They are as yet unchecked.
+    pub fn values(&self, solution: &Solution) -> Option<Values> {
+        let (count, denominator) = (self.choices.len(), solution.denominator.0.clone());
+        (solution.numerators.len() + solution.derived.len() == count && denominator.is_positive()).then_some(())?;
+        let mut is_listed = vec![true; count];
+        for Derivation { state, .. } in &solution.derived {
+            std::mem::take(is_listed.get_mut(*state)?).then_some(())?;
+        }
+        let mut values = Values { denominator, numerators: vec![BigInt::ZERO; count] };
+        for (state, listed) in (0..count).filter(|state| is_listed[*state]).zip(&solution.numerators) {
+            values.numerators[state].clone_from(&listed.0);
+        }
+        let mut room = 2 * limits::SOLUTION_BITS;
+        for &Derivation { state, by, choice } in &solution.derived {
+            values.numerators[state] = self.choices.get(by)?.get(choice)?.solved_for(state, &values)?;
+            room = room.checked_sub(values.numerators[state].bits())?;
+        }
+        Some(values)
     }
 
-    /// The choices that stay within a set of states and give more than the solution at every step.
+    /// The sign of the excess of each choice of the state.
+    fn signs(&self, values: &Values, state: usize) -> Vec<Sign> {
+        self.choices[state].iter().map(|choice| choice.excess(values).sign()).collect()
+    }
+
+    /// The choices that stay within a set of states and give more than the values at every step.
     /// Each step then adds a fixed amount to the expected return plus the last state's number.
-    pub fn gaining(&self, solution: &Solution) -> Option<Vec<Vec<usize>>> {
+    pub fn gaining(&self, values: &Values) -> Option<Vec<Vec<usize>>> {
         let goes_on = |state: usize, at: usize| !self.equations.0[state][at].ends;
         let may_loop = self.equations.0.iter().flatten().any(|choice| !choice.ends);
-        if !may_loop || self.choices.iter().all(|choices| choices.len() == 1) {
+        if !may_loop || !self.equations.has_options() {
             return None;
         }
-        let orders = Vec::from_iter((0..self.choices.len()).map(|state| self.orders(solution, state)));
-        let staying = self.equations.staying(&|state, at| goes_on(state, at) && orders[state][at].is_gt());
+        let signs = Vec::from_iter((0..self.choices.len()).map(|state| self.signs(values, state)));
+        let staying = self.equations.staying(&|state, at| goes_on(state, at) && signs[state][at] == Sign::Plus);
         staying.iter().any(|choices| !choices.is_empty()).then_some(staying)
     }
 
-    fn check(&self, solution: &Arc<Solution>, states: &[Value]) -> std::result::Result<Shown, Misfit> {
-        if solution.numerators.len() != states.len() || !solution.denominator.0.is_positive() {
-            return Err(Misfit::Form);
-        }
-        let mut orders = vec![];
-        for state in 0..states.len() {
-            orders.push(self.orders(solution, state));
-            if orders[state].iter().max() != Some(&Ordering::Equal) {
-                return self.gaining(solution).map(Shown::Gaining).ok_or(Misfit::Equation(state));
+    fn check(&self, solution: &Solution) -> std::result::Result<Shown, Misfit> {
+        let (values, mut signs) = (self.values(solution).ok_or(Misfit::Form)?, vec![]);
+        for state in 0..self.choices.len() {
+            signs.push(self.signs(&values, state));
+            if signs[state].iter().max() != Some(&Sign::NoSign) {
+                return self.gaining(&values).map(Shown::Gaining).ok_or(Misfit::Equation(state));
             }
         }
-        let hops = self.equations.ways_to_end(&|state, at| orders[state][at].is_eq());
+        let hops = self.equations.ways_to_end(&|state, at| signs[state][at] == Sign::NoSign);
         let policy =
             hops.iter().enumerate().map(|(state, hop)| Ok(hop.ok_or(Misfit::Endless(state))?.choice));
-        Ok(Shown::Values(solution.clone(), policy.collect::<std::result::Result<_, _>>()?))
+        let number = |whole: BigInt| Dual::from(Rational::from(whole));
+        let numerators = values.numerators.into_iter().map(number).collect();
+        let values = Values { denominator: number(values.denominator), numerators };
+        Ok(Shown::Values(values, policy.collect::<std::result::Result<_, _>>()?))
     }
 }
 
@@ -199,8 +191,7 @@ impl Solutions {
         Solutions { solver, ..Solutions::default() }
     }
 
-    /// Those that have passed a check.
-    pub fn used(&self) -> BTreeSet<Arc<Solution>> {
+    pub fn used(&self) -> Used {
         self.used.lock().unwrap_or_else(PoisonError::into_inner).clone()
     }
 
@@ -216,9 +207,12 @@ impl Solutions {
         };
         let mut nearest = Misfit::Form;
         for solution in offered.iter() {
-            match problem.check(solution, states) {
+            match problem.check(solution) {
                 Ok(shown) => {
-                    self.used.lock().unwrap_or_else(PoisonError::into_inner).insert(solution.clone());
+                    let values = if let Shown::Values(values, _) = &shown { Some(values.clone()) } else { None };
+                    let mut used = self.used.lock().unwrap_or_else(PoisonError::into_inner);
+                    let known = used.entry(solution.clone()).or_default();
+                    *known = known.take().or(values);
                     return Ok(Some(shown));
                 }
                 Err(misfit) => nearest = nearest.max(misfit),

@@ -1,9 +1,9 @@
 //! From a model to its Bellman equations, and from those to a number for each state.
 
-use std::collections::BTreeMap;
+use std::rc::Rc;
 
 use super::equations::{Choice, Equations};
-use super::solution::{Integer, Problem, Shown};
+use super::solution::{Problem, Shown, Values};
 use super::{Model, Move};
 use crate::kernel::dual::Dual;
 use crate::kernel::error::{Result, too_large, unshown};
@@ -51,21 +51,22 @@ impl Evaluator<'_> {
     pub(super) fn solve(&mut self, question: Question, model: &Model, policy: &Value) -> Result<Solved> {
         let is_discounted = self.facts.signs(Dual::from(1).minus(&model.discount)?.value());
         let mut is_certain = is_discounted.within(Signs::ZERO);
-        let mut equations = Equations(vec![]);
+        let (mut equations, one) = (Equations(vec![]), Value::from(1));
         for state in 0..model.states.list().len() {
-            let mut choices = vec![];
+            let mut choices = Vec::with_capacity(1);
             if model.is_terminal(state) {
                 choices.push(Choice::stop(None));
             } else if question == Question::Optimal {
-                for action in model.actions(state)?.keys.list() {
-                    let moves = self.branches(model, state, action)?;
+                for row @ (action, _) in model.actions(state)?.entries() {
+                    let mut moves = vec![];
+                    self.branches(model, state, row, &mut |step| moves.push(step))?;
                     let choice = self.choice(model, &moves, &mut is_certain)?;
                     choices.push(Choice { action: Some(action.clone()), ..choice });
                 }
             } else {
                 let mut moves = self.moves(model, policy, state)?;
                 if question == Question::Occupancy {
-                    moves.iter_mut().for_each(|step| step.reward = 1.into());
+                    moves.iter_mut().for_each(|step| step.reward = &one);
                 }
                 choices.push(self.choice(model, &moves, &mut is_certain)?);
             }
@@ -98,7 +99,7 @@ impl Evaluator<'_> {
 
     /// Clears `is_certain` if a mass or a reward may or may not be 0.
     fn choice(&mut self, model: &Model, moves: &[Move], is_certain: &mut bool) -> Result<Choice> {
-        let (mut choice, mut masses) = (Choice { ends: false, ..Choice::stop(None) }, BTreeMap::new());
+        let mut choice = Choice { ends: false, ..Choice::stop(None) };
         for Move { chance, reward, next, .. } in moves {
             let reward = reward.number()?;
             let is_earned = self.facts.signs(reward.value()).within(Signs::NONZERO);
@@ -106,11 +107,12 @@ impl Evaluator<'_> {
             choice.is_silent &= reward.is_zero();
             choice.reward = choice.reward.plus(&chance.mass.times(reward)?)?;
             choice.sure.extend(chance.is_positive.then_some(*next));
-            let mass: &mut Dual = masses.entry(*next).or_insert(0.into());
-            *mass = mass.plus(&chance.mass)?;
         }
-        for (next, mass) in masses {
-            choice.next.push((next, mass.times(&model.discount)?));
+        let mut masses = Vec::from_iter(moves.iter().map(|step| (step.next, &step.chance.mass)));
+        masses.sort_by_key(|(next, _)| *next);
+        for same in masses.chunk_by(|a, b| a.0 == b.0) {
+            let mass = same[1..].iter().try_fold(same[0].1.clone(), |total, (_, mass)| total.plus(mass))?;
+            choice.next.push((same[0].0, mass.times(&model.discount)?));
         }
         Ok(choice)
     }
@@ -119,7 +121,7 @@ impl Evaluator<'_> {
     /// that can earn 0 for ever may stop, and a choice that risks a loop of rewards without end is
     /// dropped. Gives the leads of the states that are left without a choice.
     fn cut_loops(&mut self, equations: &mut Equations) -> Result<Vec<Option<usize>>> {
-        let has_options = equations.0.iter().any(|choices| choices.len() > 1);
+        let has_options = equations.has_options();
         let silent = equations.staying(&|state, at| equations.0[state][at].is_silent);
         for (choices, silent) in equations.0.iter_mut().zip(silent) {
             let Some(&at) = silent.first() else { continue };
@@ -208,7 +210,7 @@ impl Evaluator<'_> {
         };
         self.spend_on_entries(equations.size())?;
         let (mut here, moving) = (part(&|x| x.split(level).0), part(&|x| x.split(level).1));
-        let values = self.fixed_point(model, here.clone())?;
+        let values = self.part(model, here.clone())?;
         let rewards = moving.0.iter().map(|own| self.gives(&own[0], &values.numerators, &values.denominator));
         let rewards = rewards.collect::<Result<Vec<_>>>()?;
         // Without this factor, the coordinates that move one state all have the same solution.
@@ -217,7 +219,7 @@ impl Evaluator<'_> {
         for (choices, reward) in here.0.iter_mut().zip(&rewards) {
             choices[0].reward = reward.over(&unit)?;
         }
-        let slopes = self.fixed_point(model, here)?;
+        let slopes = self.part(model, here)?;
         let numerators = equations.0.iter().enumerate().map(|(state, own)| {
             let value = values.numerators[state].times(&slopes.denominator)?;
             let is_fixed = own[0].next.is_empty() && own[0].reward.level() < level;
@@ -231,12 +233,22 @@ impl Evaluator<'_> {
         Ok(Solved { denominator: values.denominator.times(&slopes.denominator)?, ..solved })
     }
 
+    /// The values are the same along each coordinate of a gradient, and many of the slopes are.
+    fn part(&mut self, model: &Model, equations: Equations) -> Result<Rc<Solved>> {
+        if let Some(known) = self.answered.parts.get(&equations) {
+            return Ok(known.clone());
+        }
+        let solved = Rc::new(self.fixed_point(model, equations.clone())?);
+        self.answered.parts.insert(equations, solved.clone());
+        Ok(solved)
+    }
+
     /// The states that can reach a loop that gains have no value. They are set aside, and the rest is solved.
     fn fixed_point(&mut self, model: &Model, mut equations: Equations) -> Result<Solved> {
         let numbers = || equations.0.iter().flatten().flat_map(Choice::coefficients);
         if let Some(level @ 1..) = numbers().map(Dual::level).max()
             && numbers().all(|number| number.value().as_rational().is_some())
-            && equations.0.iter().all(|choices| choices.len() == 1)
+            && !equations.has_options()
         {
             return self.with_slopes(model, &equations, level);
         }
@@ -249,12 +261,10 @@ impl Evaluator<'_> {
             let gaining = match shown {
                 None => return Ok(Solved { leads, ..Solved::of(self.improve(&equations)?) }),
                 Some(Shown::Gaining(gaining)) => gaining,
-                Some(Shown::Values(solution, policy)) => {
-                    let number = |integer: &Integer| Dual::from(Rational::from(integer.0.clone()));
+                Some(Shown::Values(Values { denominator, numerators }, policy)) => {
                     let actions = equations.0.iter().zip(policy).map(|(own, at)| own[at].action.clone());
-                    let (denominator, actions) = (number(&solution.denominator), vec![actions.collect()]);
-                    let values = Solved::of(solution.numerators.iter().map(number).collect());
-                    return Ok(Solved { denominator, actions, leads, ..values });
+                    let actions = vec![actions.collect()];
+                    return Ok(Solved { denominator, actions, leads, ..Solved::of(numerators) });
                 }
             };
             self.spend_on_entries(equations.size())?;

@@ -79,10 +79,9 @@ impl Keys {
 
     pub fn position(&self, key: &Value) -> Result<Option<usize>> {
         match self.find(key) {
-            None if !key.is_key() => unshown(format!(
-                "which key {} is: a key must be a fixed rational",
-                brief(&key.to_term())
-            )),
+            None if !key.is_key() => {
+                unshown(format!("which key {} is: a key must be a fixed rational", brief(&key.to_term())))
+            }
             found => Ok(found),
         }
     }
@@ -104,8 +103,7 @@ impl Keys {
 impl PartialEq for Keys {
     fn eq(&self, other: &Keys) -> bool {
         std::ptr::eq(self, other)
-            || self.list.len() == other.list.len()
-                && self.list.iter().all(|key| other.find(key).is_some())
+            || self.list.len() == other.list.len() && self.list.iter().all(|key| other.find(key).is_some())
     }
 }
 

@@ -104,9 +104,7 @@ fn check_law(theory: &Theory, law: &Term) -> Result<()> {
 fn check_rows(evaluator: &mut Evaluator, value: &Value, path: &[&Value]) -> Result<()> {
     match value.as_table() {
         Ok(table) if matches!(table.values.first(), Some(Value::Table(_))) => {
-            table.entries().try_for_each(|(key, row)| {
-                check_rows(evaluator, row, &[path, &[key]].concat())
-            })
+            table.entries().try_for_each(|(key, row)| check_rows(evaluator, row, &[path, &[key]].concat()))
         }
         _ => evaluator.check_law(value).map_err(|error| match error.fault() {
             Fault::NotALaw(what) if !path.is_empty() => {

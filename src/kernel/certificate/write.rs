@@ -1,7 +1,5 @@
 //! A `Verified` as a certificate.
 
-use std::sync::Arc;
-
 use super::{Document, FORMAT, StoredEvidence, StoredLink, StoredStep, VERSION};
 use crate::kernel::chain::Link;
 use crate::kernel::eval::mdp::solution::Used;

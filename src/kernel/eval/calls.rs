@@ -21,7 +21,10 @@ impl Key {
     pub(super) fn new(term: Term, mut values: Vec<Value>, directions: Vec<Direction>) -> Key {
         // Equal sets and tables may differ in their order, which a `for` can see.
         let mut order = vec![];
-        values.iter().filter(|value| !value.entries().is_empty()).for_each(|value| value.push_keys(&mut order));
+        values
+            .iter()
+            .filter(|value| !value.entries().is_empty())
+            .for_each(|value| value.push_keys(&mut order));
         values.append(&mut order);
         Key(term, values, directions)
     }
@@ -49,8 +52,11 @@ impl<'t> Evaluator<'t> {
         if let Some(value) = address.and_then(|address| self.constants.get(&address)).cloned() {
             return self.spend(1).map(|()| value);
         }
-        let value = self.deeper(|this| this.called(name, entry, term, env)).map_err(|error| error.at(term))?;
-        if let (Some(address), Meaning::Definition(_), true) = (address, &entry.meaning, entry.uses.is_constant()) {
+        let value =
+            self.deeper(|this| this.called(name, entry, term, env)).map_err(|error| error.at(term))?;
+        if let (Some(address), Meaning::Definition(_), true) =
+            (address, &entry.meaning, entry.uses.is_constant())
+        {
             self.constants.insert(address, value.clone());
         }
         Ok(value)
@@ -118,7 +124,11 @@ impl<'t> Evaluator<'t> {
     }
 
     /// The result of `work`, which evaluates `term`. It is remembered if the term has no variables.
-    pub(super) fn once_if_closed(&mut self, term: &Term, work: &dyn Fn(&mut Evaluator) -> Result<Value>) -> Result<Value> {
+    pub(super) fn once_if_closed(
+        &mut self,
+        term: &Term,
+        work: &dyn Fn(&mut Evaluator) -> Result<Value>,
+    ) -> Result<Value> {
         if term.free_variables().is_empty() {
             self.remember(term, self.theory.uses(term), vec![], work)
         } else {

@@ -75,8 +75,12 @@ impl Evaluator<'_> {
         fn add_up(value: &Value, depth: usize, steps: &mut u64) -> bool {
             let keys = if let Value::Table(table) = value { table.keys.list() } else { &[] };
             *steps += ENTRY_STEPS * value.entries().len() as u64;
-            let mut is_shallow = |inner: &Value| inner.entries().is_empty() || *steps > limits::FUEL || add_up(inner, depth + 1, steps);
-            depth <= MAX_DEPTH / 4 && value.entries().iter().all(&mut is_shallow) && keys.iter().all(is_shallow)
+            let mut is_shallow = |inner: &Value| {
+                inner.entries().is_empty() || *steps > limits::FUEL || add_up(inner, depth + 1, steps)
+            };
+            depth <= MAX_DEPTH / 4
+                && value.entries().iter().all(&mut is_shallow)
+                && keys.iter().all(is_shallow)
         }
         check_length(value.entries().len())?;
         let mut steps = 0;

@@ -68,7 +68,10 @@ impl Env {
                 Some(Frame::Variable(own, slot, _)) if is_same(own, name) => break Some(slot),
                 Some(Frame::Variable(.., outer)) => env = outer,
                 Some(Frame::Arguments(parameters, slots)) => {
-                    break parameters.iter().position(|own| is_same(&own.name, name)).and_then(|at| slots.get(at));
+                    break parameters
+                        .iter()
+                        .position(|own| is_same(&own.name, name))
+                        .and_then(|at| slots.get(at));
                 }
                 None => break None,
             }

@@ -90,7 +90,7 @@ impl<'t> Evaluator<'t> {
             anonymous: 0,
             directions: Rc::default(),
             remembered: FxHashMap::default(),
-constants: FxHashMap::default(),
+            constants: FxHashMap::default(),
             checked_laws: FxHashMap::default(),
             possible_values: FxHashMap::default(),
             answered: mdp::Answered::default(),
@@ -134,7 +134,9 @@ constants: FxHashMap::default(),
                 Slot::Written(argument, env) => return self.deeper(|this| this.eval(argument, env)),
             },
             Head::Call(name) => return self.call(name, term, env),
-            Head::Fold(..) => return self.deeper(|this| this.fold(term, env)).map_err(|error| error.first_at(term)),
+            Head::Fold(..) => {
+                return self.deeper(|this| this.fold(term, env)).map_err(|error| error.first_at(term));
+            }
             Head::Op(op) => return self.primitive(*op, term, env),
         };
         self.spend(1).map(|()| value)

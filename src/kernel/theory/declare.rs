@@ -147,7 +147,7 @@ impl Theory {
         loop {
             let definition = Definition {
                 callee: Term::call(name.clone(), vec![]),
- parameters: parameters.as_slice().into(),
+                parameters: parameters.as_slice().into(),
                 passing: passing.clone(),
                 body: body.clone(),
                 recursive,

@@ -33,7 +33,10 @@ impl Choice {
         let next = whole.weights.iter().map(|(next, weight)| {
             (*next, if *next == state { ratio(&(weight + &whole.scale)) } else { ratio(weight) })
         });
-        Choice { reward: ratio(&whole.excess(guess)), next: next.filter(|(_, weight)| *weight != 0.0).collect() }
+        Choice {
+            reward: ratio(&whole.excess(guess)),
+            next: next.filter(|(_, weight)| *weight != 0.0).collect(),
+        }
     }
 
     fn gives(&self, values: &[f64]) -> f64 {
@@ -51,8 +54,7 @@ pub fn policy(problem: &Problem) -> Option<Vec<usize>> {
     if !problem.equations.has_options() {
         return Some(any);
     }
-    let mut guess =
-        Values { denominator: 1.into(), numerators: vec![BigInt::ZERO; any.len()] };
+    let mut guess = Values { denominator: 1.into(), numerators: vec![BigInt::ZERO; any.len()] };
     let (mut round, mut earlier_ties) = (0, usize::MAX);
     let (choices, values) = loop {
         let choices =

@@ -107,7 +107,9 @@ impl Lifting {
             while self.found < next_try {
                 self.step();
                 let parts = self.at(mixed.len()).iter().zip(&mix);
-                mixed.push(parts.map(|(digit, weight)| i128::from(*digit) * i128::from(*weight)).sum::<i128>());
+                mixed.push(
+                    parts.map(|(digit, weight)| i128::from(*digit) * i128::from(*weight)).sum::<i128>(),
+                );
             }
             if let Some(fraction) = fraction(self.base.number(&mixed), self.base.power(mixed.len())) {
                 return Some(fraction);

@@ -39,7 +39,11 @@ fn chosen<'a>(problem: &'a Problem, policy: &[usize]) -> Vec<&'a WholeChoice> {
 }
 
 fn stored(Values { denominator, numerators }: Values, derived: Vec<Derivation>) -> Solution {
-    Solution { denominator: Integer(denominator), numerators: numerators.into_iter().map(Integer).collect(), derived }
+    Solution {
+        denominator: Integer(denominator),
+        numerators: numerators.into_iter().map(Integer).collect(),
+        derived,
+    }
 }
 
 /// The values of a policy. If they are long and most follow from the others, those are left out.

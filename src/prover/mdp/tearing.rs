@@ -73,7 +73,8 @@ impl<'a> Tearing<'a> {
         (count >= MANY_UNKNOWNS && torn > 0 && torn * torn <= room).then_some(())?;
         let (unit, words) = self.scales()?;
         (torn * torn * words <= room && count * torn * words <= WORDS).then_some(())?;
-        let Values { denominator, numerators } = lifting::solve(&Vec::from_iter(&self.reduced(&unit, words)?))?;
+        let Values { denominator, numerators } =
+            lifting::solve(&Vec::from_iter(&self.reduced(&unit, words)?))?;
         let numerators = numerators.into_iter().map(|numerator| numerator * &unit).collect();
         Some(Values { denominator: denominator * unit, numerators })
     }
@@ -105,7 +106,8 @@ impl<'a> Tearing<'a> {
     /// The equations that are left over, in the torn unknowns alone. One substitution finds all their
     /// weights, as the parts of one long integer.
     fn reduced(&self, unit: &BigInt, words: usize) -> Option<Vec<WholeChoice>> {
-        let mut values = Values { denominator: unit.clone(), numerators: vec![BigInt::ZERO; self.choices.len()] };
+        let mut values =
+            Values { denominator: unit.clone(), numerators: vec![BigInt::ZERO; self.choices.len()] };
         for (at, unknown) in self.torn.iter().enumerate() {
             values.numerators[*unknown] = unit << (64 * words * (at + 1));
         }

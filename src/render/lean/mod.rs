@@ -182,7 +182,11 @@ fn offered(verified: &Verified) -> String {
     let solutions = Vec::from_iter(verified.solutions().into_values().flatten());
     let rows = solutions.iter().map(|values| {
         let numerators = values.numerators.iter().map(|numerator| numerator.value().to_term().to_string());
-        format!("\n  {}.map (mkRat · {})", list(&Vec::from_iter(numerators)), values.denominator.value().to_term())
+        format!(
+            "\n  {}.map (mkRat · {})",
+            list(&Vec::from_iter(numerators)),
+            values.denominator.value().to_term()
+        )
     });
     let remark = comment(&format!("{} of Bellman's equations", counted(solutions.len(), "guessed solution")));
     format!("{remark}def offered : List (List Rat) := {}\n", list(&Vec::from_iter(rows)))

@@ -161,7 +161,8 @@ impl Evaluator<'_> {
             _ => error,
         })?;
         Ok(masses.iter().zip(signs).enumerate().filter_map(|(at, (mass, signs))| {
-            let chance = Chance { mass: mass.number().ok()?.clone(), is_positive: signs.within(Signs::POSITIVE) };
+            let chance =
+                Chance { mass: mass.number().ok()?.clone(), is_positive: signs.within(Signs::POSITIVE) };
             (!signs.within(Signs::ZERO)).then_some((at, chance))
         }))
     }
@@ -180,7 +181,8 @@ impl Evaluator<'_> {
         (action, branches): (&'m Value, &'m Value),
         visit: &mut impl FnMut(Move<'m>),
     ) -> Result<()> {
-        let (branches, row) = (branches.members()?, || format!("the row {}, {}", model.name(state), text(action)));
+        let (branches, row) =
+            (branches.members()?, || format!("the row {}, {}", model.name(state), text(action)));
         let mut masses = Vec::with_capacity(branches.len());
         for branch in branches {
             masses.push(branch.unpack::<3>()?[0].clone());
@@ -204,7 +206,8 @@ impl Evaluator<'_> {
         let (actions, mut moves) = (model.actions(state)?, Vec::with_capacity(16));
         for (at, taken) in taken {
             let (action, first) = (&law.keys.list()[at], moves.len());
-            let missing = || faulty(format!("the state {} has no action {}", model.name(state), text(action)));
+            let missing =
+                || faulty(format!("the state {} has no action {}", model.name(state), text(action)));
             let branches = actions.get(action)?.ok_or_else(missing)?;
             self.branches(model, state, (action, branches), &mut |step| moves.push(step))?;
             for Move { chance, .. } in &mut moves[first..] {

@@ -57,8 +57,7 @@ impl Solved {
             path.push(state);
             state = self.leads[state].unwrap_or(state);
         }
-        let cycle =
-            path[visited[state].unwrap_or(0)..].iter().map(|&state| model.name(state));
+        let cycle = path[visited[state].unwrap_or(0)..].iter().map(|&state| model.name(state));
         let mut names = Vec::from_iter(cycle.take(NAMED_STATES + 1));
         names.splice(NAMED_STATES.min(names.len()).., (names.len() > NAMED_STATES).then(|| "...".into()));
         let error = Error::from(Gap::Endless(format!("{} -> {}", names.join(" -> "), names[0]).into()));

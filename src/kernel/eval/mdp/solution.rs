@@ -107,14 +107,16 @@ impl WholeChoice {
 
 impl<'a> Problem<'a> {
     pub(super) fn of(equations: &'a Equations) -> Option<Problem<'a>> {
-        let own = |(state, own): (usize, &Vec<Choice>)| own.iter().map(|one| WholeChoice::of(state, one)).collect();
+        let own =
+            |(state, own): (usize, &Vec<Choice>)| own.iter().map(|one| WholeChoice::of(state, one)).collect();
         Some(Problem { equations, choices: equations.0.iter().enumerate().map(own).collect::<Option<_>>()? })
     }
 
     /// The numbers that a solution lists, and those that it derives. They are as yet unchecked.
     pub fn values(&self, solution: &Solution) -> Option<Values> {
         let (count, denominator) = (self.choices.len(), solution.denominator.0.clone());
-        (solution.numerators.len() + solution.derived.len() == count && denominator.is_positive()).then_some(())?;
+        (solution.numerators.len() + solution.derived.len() == count && denominator.is_positive())
+            .then_some(())?;
         let mut is_listed = vec![true; count];
         for Derivation { state, .. } in &solution.derived {
             std::mem::take(is_listed.get_mut(*state)?).then_some(())?;
@@ -145,7 +147,8 @@ impl<'a> Problem<'a> {
             return None;
         }
         let signs = Vec::from_iter((0..self.choices.len()).map(|state| self.signs(values, state)));
-        let staying = self.equations.staying(&|state, at| goes_on(state, at) && signs[state][at] == Sign::Plus);
+        let staying =
+            self.equations.staying(&|state, at| goes_on(state, at) && signs[state][at] == Sign::Plus);
         staying.iter().any(|choices| !choices.is_empty()).then_some(staying)
     }
 
@@ -209,7 +212,8 @@ impl Solutions {
         for solution in offered.iter() {
             match problem.check(solution) {
                 Ok(shown) => {
-                    let values = if let Shown::Values(values, _) = &shown { Some(values.clone()) } else { None };
+                    let values =
+                        if let Shown::Values(values, _) = &shown { Some(values.clone()) } else { None };
                     let mut used = self.used.lock().unwrap_or_else(PoisonError::into_inner);
                     let known = used.entry(solution.clone()).or_default();
                     *known = known.take().or(values);

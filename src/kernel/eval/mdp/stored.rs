@@ -75,6 +75,7 @@ impl TryFrom<String> for Integer {
             .map_or((magnitude, 10, DECIMAL_BITS), |digits| (digits, 16, MAX_BITS / 4));
         let number = (digits.len() as u64 <= most).then(|| BigInt::parse_bytes(digits.as_bytes(), radix));
         let read = number.flatten().map(|number| Integer(if magnitude == text { number } else { -number }));
-        read.filter(|read| String::from(read.clone()) == text).ok_or("a number of a solution is not a plain integer")
+        read.filter(|read| String::from(read.clone()) == text)
+            .ok_or("a number of a solution is not a plain integer")
     }
 }

@@ -30,3 +30,4 @@ mod bellman;
 mod concrete;
 mod episodes;
 mod general;
+mod sparse;

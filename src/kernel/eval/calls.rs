@@ -48,18 +48,24 @@ impl<'t> Evaluator<'t> {
     #[inline(never)]
     pub(super) fn call(&mut self, name: &Name, term: &Term, env: &Env) -> Result<Value> {
         let entry = self.theory.entry(name).ok_or_else(|| ScopeFault::Unknown(name.clone()))?;
-        let address = term.children().is_empty().then(|| std::ptr::from_ref(entry).addr());
-        if let Some(value) = address.and_then(|address| self.constants.get(&address)).cloned() {
-            return self.spend(1).map(|()| value);
+        self.deeper(|this| this.called(name, entry, term, env)).map_err(|error| error.at(term))
+    }
+
+    /// A term without variables. A constant one is evaluated only once.
+    #[inline(never)]
+    pub(super) fn hoisted(&mut self, term: &Term) -> Result<Value> {
+        match self.constants.get(term).cloned() {
+            Some(Some(value)) => self.spend(1).map(|()| value),
+            Some(None) => self.eval(term, &Env::default()),
+            None => {
+                let value = self.eval(term, &Env::default())?;
+                if self.constants.len() < limits::ENTRIES / 4 {
+                    self.constants
+                        .insert(term.clone(), self.theory.uses(term).is_constant().then(|| value.clone()));
+                }
+                Ok(value)
+            }
         }
-        let value =
-            self.deeper(|this| this.called(name, entry, term, env)).map_err(|error| error.at(term))?;
-        if let (Some(address), Meaning::Definition(_), true) =
-            (address, &entry.meaning, entry.uses.is_constant())
-        {
-            self.constants.insert(address, value.clone());
-        }
-        Ok(value)
     }
 
     fn called(&mut self, name: &Name, entry: &Entry, term: &Term, env: &Env) -> Result<Value> {

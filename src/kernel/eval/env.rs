@@ -31,6 +31,10 @@ fn is_same(a: &str, b: &str) -> bool {
 }
 
 impl Env {
+    pub(super) fn is_empty(&self) -> bool {
+        self.0.is_none()
+    }
+
     pub fn with(&self, name: &Name, value: Value) -> Env {
         self.with_slot(name, Slot::Value(value))
     }

@@ -36,7 +36,10 @@ impl Evaluator<'_> {
                 members.extend(matches!(parts.fold, Fold::Table | Fold::Argmax).then_some(member));
             }
         }
-        self.reduce(parts.fold, members, values)
+        match parts.fold {
+            Fold::List => self.tuple(values, std::iter::repeat(parts.body)),
+            other => self.reduce(other, members, values),
+        }
     }
 
     /// `values` holds the body's value at each of `members`, which only a table and `argmax` need.
@@ -52,10 +55,7 @@ impl Evaluator<'_> {
                     truths.contains(&true)
                 }))
             }
-            (Fold::List, _) => {
-                let tuple = Value::tuple(values);
-                self.spend_on_nesting(&tuple).map(|()| tuple)
-            }
+            (Fold::List, _) => self.collection(Op::Tuple, &values),
             (Fold::Table, _) => {
                 let table = Value::tabulate(members.into_iter().zip(values))?;
                 self.spend_on_nesting(&table).map(|()| table)

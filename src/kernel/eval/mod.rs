@@ -69,8 +69,8 @@ pub struct Evaluator<'t> {
     /// One for each enclosing `grad`.
     directions: Rc<[Direction]>,
     remembered: FxHashMap<calls::Key, Value>,
-    /// Of the definitions that have no parameters, draws or params, by address.
-    constants: FxHashMap<usize, Value>,
+    /// Terms without variables that were met within a fold or a call; `None` if one is not constant.
+    constants: FxHashMap<Term, Option<Value>>,
     checked_laws: FxHashMap<usize, Rc<draws::Support>>,
     possible_values: FxHashMap<calls::Key, Rc<[Value]>>,
     answered: mdp::Answered,
@@ -133,6 +133,7 @@ impl<'t> Evaluator<'t> {
                 Slot::Value(value) => value.clone(),
                 Slot::Written(argument, env) => return self.deeper(|this| this.eval(argument, env)),
             },
+            _ if !term.has_variables() && !env.is_empty() => return self.hoisted(term),
             Head::Call(name) => return self.call(name, term, env),
             Head::Fold(..) => {
                 return self.deeper(|this| this.fold(term, env)).map_err(|error| error.first_at(term));
@@ -197,8 +198,8 @@ impl<'t> Evaluator<'t> {
                 self.remember(term, Uses::default(), vec![], &|this| this.applied(op, terms, env))
             }
             (Op::Tuple, entries) => {
-                let tuple = Value::tuple(self.each(entries, env)?);
-                self.spend_on_nesting(&tuple).map(|()| tuple)
+                let values = self.each(entries, env)?;
+                self.tuple(values, entries)
             }
             (_, arguments) => self.applied(op, arguments, env),
         }

@@ -243,6 +243,20 @@ fn cancelled<'a>(top: Cow<'a, BigInt>, bottom: Cow<'a, BigInt>) -> (Cow<'a, BigI
     }
 }
 
+/// Whether sums of products of these parts fit in a word.
+fn are_half_words(parts: [i64; 4]) -> bool {
+    parts.iter().fold(0, |all, part| all | part.unsigned_abs()) < 1 << 31
+}
+
+/// `bottom` is positive.
+fn lowest(top: i64, bottom: i64) -> Rational {
+    let (mut common, mut rest) = (bottom.unsigned_abs(), top.unsigned_abs());
+    while rest != 0 {
+        (common, rest) = (rest, common % rest);
+    }
+    Rational(Small(top / common as i64, bottom / common as i64))
+}
+
 fn wide(a: i64, b: i64) -> i128 {
     i128::from(a) * i128::from(b)
 }
@@ -257,6 +271,7 @@ impl std::ops::Add for &Rational {
             (&Small(a, 1), &Small(c, d)) | (&Small(c, d), &Small(a, 1)) => {
                 Rational::reduced(wide(a, d) + i128::from(c), d.into())
             }
+            (&Small(a, b), &Small(c, d)) if are_half_words([a, b, c, d]) => lowest(a * d + c * b, b * d),
             (&Small(a, b), &Small(c, d)) => {
                 let shared = Integer::gcd(&b, &d);
                 let top = wide(a, d / shared) + wide(c, b / shared);
@@ -298,6 +313,7 @@ impl std::ops::Mul for &Rational {
             (Small(1, 1), _) | (_, Small(0, _)) => other.clone(),
             (_, Small(1, 1)) | (Small(0, _), _) => self.clone(),
             (&Small(a, 1), &Small(c, 1)) => Rational::reduced(wide(a, c), 1),
+            (&Small(a, b), &Small(c, d)) if are_half_words([a, b, c, d]) => lowest(a * c, b * d),
             (&Small(a, b), &Small(c, d)) => {
                 let (first, second) = (Integer::gcd(&(a % d), &d), Integer::gcd(&(c % b), &b));
                 Rational::reduced(wide(a / first, c / second), wide(b / second, d / first))

@@ -18,6 +18,7 @@ pub type Name = Arc<str>;
 
 /// The deepest nesting of a term.
 pub const MAX_DEPTH: usize = 400;
+const LONG_SUM: usize = 16;
 
 pub fn is_keyword(word: &str) -> bool {
     matches!(word, "for" | "if" | "then" | "else" | "in" | "and" | "or" | "not" | "true" | "false" | "E")
@@ -56,6 +57,8 @@ struct Node {
     hash: u64,
     size: usize,
     depth: usize,
+    has_variables: bool,
+    is_numeric: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -86,7 +89,14 @@ impl Term {
         children.iter().for_each(|child| hasher.write_u64(child.0.hash));
         let size = children.iter().fold(1, |size: usize, child| size.saturating_add(child.size()));
         let depth = 1 + children.iter().map(Term::depth).max().unwrap_or(0);
-        Term(Arc::new(Node { head, children, hash: hasher.finish(), size, depth }))
+        let has_variables =
+            matches!(head, Head::Var(_) | Head::Fold(..)) || children.iter().any(Term::has_variables);
+        let is_numeric = children.iter().all(Term::is_numeric)
+            && match head {
+                Head::Op(op) => op.is_arithmetic() || matches!(op, Op::Sqrt | Op::Log | Op::Exp),
+                _ => matches!(head, Head::Number(_)),
+            };
+        Term(Arc::new(Node { head, children, hash: hasher.finish(), size, depth, has_variables, is_numeric }))
     }
 
     pub fn number(value: impl Into<Rational>) -> Term {
@@ -160,6 +170,21 @@ impl Term {
 
     pub fn depth(&self) -> usize {
         self.0.depth
+    }
+
+    /// Whether it reads or binds any variable.
+    pub fn has_variables(&self) -> bool {
+        self.0.has_variables
+    }
+
+    /// Whether it is made of numbers, arithmetic, roots, logarithms and exponentials alone.
+    pub fn is_numeric(&self) -> bool {
+        self.0.is_numeric
+    }
+
+    /// A long sum of plain numbers, such as an answer. It is evaluated once and as a whole.
+    pub fn is_long_constant(&self) -> bool {
+        self.is_numeric() && self.as_op(Op::Add).is_some_and(|terms| terms.len() >= LONG_SUM)
     }
 
     /// Tells this occurrence from equal terms elsewhere, for as long as it is alive.

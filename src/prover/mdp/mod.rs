@@ -18,6 +18,8 @@ pub const SOLVER: Solver = Solver::Guess(solve);
 
 /// The most policies that are evaluated exactly. The first is nearly always the best.
 const POLICIES: usize = 200;
+/// Fewer states than this are listed rather than derived.
+const FEW_STATES: usize = 16;
 
 /// Policy iteration in exact numbers, from the policy that floating point suggests.
 fn solve(problem: &Problem) -> Option<Solution> {
@@ -54,7 +56,9 @@ fn evaluate(problem: &Problem, policy: &[usize]) -> Option<Solution> {
         Some(torn) => torn,
         None => {
             let mut all = lifting::solve(&choices)?;
-            if all.denominator.bits() <= DECIMAL_BITS || tearing.torn.len() > tearing.derived.len() {
+            if all.denominator.bits() <= DECIMAL_BITS
+                || tearing.derived.len() < FEW_STATES.max(tearing.torn.len())
+            {
                 return Some(stored(all, vec![]));
             }
             let numerators = tearing.torn.iter().map(|state| std::mem::take(&mut all.numerators[*state]));

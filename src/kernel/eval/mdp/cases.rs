@@ -1,8 +1,6 @@
 //! What is not a number in a term over long episodes: conditions, and steps that are picked by time.
 //! Each is read as the nodes that are 1 where it has a value, and absent elsewhere.
 
-use std::collections::HashMap;
-
 use super::diagram::{NOTHING, ONE};
 use super::over_time::{Reader, unreadable};
 use crate::kernel::error::{Fault, Gap, Result};
@@ -53,7 +51,7 @@ impl Reader<'_, '_> {
                     let holds = evaluator.compare(*op, &sides[0], &sides[1])?;
                     Ok([holds, !holds].map(|present| present.then(|| 1.into())))
                 };
-                self.diagram.mapped(sides, &mut function, &mut HashMap::new())
+                self.diagram.mapped(sides, &mut function, &mut Default::default())
             }
             _ => unreadable(condition),
         }

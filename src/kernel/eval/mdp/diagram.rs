@@ -1,9 +1,11 @@
 //! Functions of episodes, as diagrams that read one step at a time and share what comes after it.
 //! Sums and products over time stay small in this form, and one pass forward gives the mean.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 use std::hash::Hash;
 use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
 
 use super::episodes::Timeline;
 use crate::kernel::error::{Fault, Result};
@@ -41,11 +43,11 @@ pub type Mix = BTreeMap<usize, Value>;
 type Function<'a, const N: usize> = &'a mut dyn FnMut(&mut Evaluator, &[Value]) -> Result<[Option<Value>; N]>;
 
 /// Distinct things, known by their positions.
-struct Numbered<T>(Vec<Rc<T>>, HashMap<Rc<T>, usize>);
+struct Numbered<T>(Vec<Rc<T>>, FxHashMap<Rc<T>, usize>);
 
 impl<T: Eq + Hash> Numbered<T> {
     fn starting(things: impl IntoIterator<Item = T>) -> Self {
-        let mut numbered = Numbered(vec![], HashMap::new());
+        let mut numbered = Numbered(vec![], FxHashMap::default());
         things.into_iter().for_each(|thing| _ = numbered.position(thing));
         numbered
     }
@@ -64,8 +66,8 @@ pub struct Diagram<'e, 't> {
     pub timelines: Vec<Rc<Timeline>>,
     nodes: Numbered<Node>,
     factors: Numbered<Factor>,
-    results: HashMap<(Op, usize, usize), usize>,
-    factor_products: HashMap<(usize, usize), Option<usize>>,
+    results: FxHashMap<(Op, usize, usize), usize>,
+    factor_products: FxHashMap<(usize, usize), Option<usize>>,
     /// How many more nodes may be worked out.
     room: u64,
 }
@@ -74,7 +76,7 @@ impl<'e, 't> Diagram<'e, 't> {
     pub fn new(evaluator: &'e mut Evaluator<'t>, room: u64) -> Self {
         let nodes = Numbered::starting([Node::Sum(LAST, vec![]), Node::Constant(1.into())]);
         let (factors, results, factor_products) =
-            (Numbered::starting([vec![]]), HashMap::new(), HashMap::new());
+            (Numbered::starting([vec![]]), FxHashMap::default(), FxHashMap::default());
         Diagram { evaluator, timelines: vec![], nodes, factors, results, factor_products, room }
     }
 
@@ -308,7 +310,7 @@ impl<'e, 't> Diagram<'e, 't> {
         &mut self,
         mixes: Vec<Mix>,
         function: Function<N>,
-        known: &mut HashMap<Vec<Mix>, [usize; N]>,
+        known: &mut FxHashMap<Vec<Mix>, [usize; N]>,
     ) -> Result<[usize; N]> {
         if let Some(nodes) = known.get(&mixes) {
             return Ok(*nodes);

@@ -2,11 +2,12 @@
 //! Whatever the evaluator would evaluate in some episode is evaluated here too, so success shows
 //! that the term is defined. A failure may be about steps that never come together.
 
-use std::collections::HashMap;
 use std::rc::Rc;
 use std::sync::Arc;
 
-use super::diagram::{Diagram, Mix, NOTHING, ONE};
+use rustc_hash::FxHashMap;
+
+use super::diagram::{Diagram, Level, Mix, NOTHING, ONE};
 use super::episodes::Timeline;
 use crate::kernel::error::{Error, Fault, Result, brief, unshown};
 use crate::kernel::eval::{Env, Evaluator, Slot};
@@ -28,6 +29,8 @@ enum Seen {
     /// By its address.
     Table(usize),
     Written(Term, Vec<Seen>),
+    /// It is the variable of a fold, which includes these of the steps at a level.
+    Level(Fold, Name, Level, Vec<Option<bool>>),
 }
 
 pub(super) struct Reader<'e, 't> {
@@ -37,7 +40,7 @@ pub(super) struct Reader<'e, 't> {
     /// The node that is present just where the enclosing branches are taken.
     guard: usize,
     /// With the variables, so that the addresses of their tables are not used again.
-    folds: HashMap<(Term, Vec<Seen>, usize), (usize, Env)>,
+    folds: FxHashMap<(Term, Vec<Seen>, usize), (usize, Env)>,
 }
 
 impl Evaluator<'_> {
@@ -49,8 +52,12 @@ impl Evaluator<'_> {
         };
         let Some(timeline) = self.long_episode(&needs)? else { return Err(needs) };
         let room = timeline.count.saturating_mul(timeline.steps.len() as u64 * 4).min(limits::DIAGRAM_NODES);
-        let mut reader =
-            Reader { diagram: Diagram::new(self, room), draws: vec![], guard: ONE, folds: HashMap::new() };
+        let mut reader = Reader {
+            diagram: Diagram::new(self, room),
+            draws: vec![],
+            guard: ONE,
+            folds: FxHashMap::default(),
+        };
         match reader.read(x, env).and_then(|mix| reader.diagram.mean(mix)) {
             Ok(mean) => Ok(mean.unwrap_or(0.into())),
             Err(error) if error.is_fatal() || timeline.count > limits::EPISODES => Err(error.doubted()),
@@ -94,6 +101,11 @@ pub(super) fn unreadable<T>(term: &Term) -> Result<T> {
 /// The exponent, or 0 if it is not one that is multiplied out.
 fn small_power(exponent: &Term) -> i64 {
     exponent.as_number().and_then(Rational::to_i64).filter(|power| *power <= GREATEST_POWER).unwrap_or(0)
+}
+
+/// The operation of a sum or a product, and the node from which it starts.
+fn operation(fold: Fold) -> (Op, usize) {
+    if fold == Fold::Sum { (Op::Add, NOTHING) } else { (Op::Mul, ONE) }
 }
 
 fn seen(term: &Term, env: &Env) -> Result<Vec<Seen>> {
@@ -314,30 +326,15 @@ impl Reader<'_, '_> {
             let mean = self.over(&total, count)?;
             return self.diagram.node_of(mean);
         }
-        let (op, mut total) = if parts.fold == Fold::Sum { (Op::Add, NOTHING) } else { (Op::Mul, ONE) };
-        let skipped = self.diagram.mix_of(total)?;
-        let neutral = Term::number(i64::from(op == Op::Mul));
-        let guarded = Term::op(Op::If, [parts.condition.clone(), parts.body.clone(), neutral]);
-        let body = |this: &mut Self, member: &Value| {
-            let env = env.with(parts.variable, member.clone());
-            match this.fixed(parts.condition, &env)?.map(|holds| holds.truth()).transpose()? {
-                Some(true) => this.read(parts.body, &env),
-                Some(false) => Ok(skipped.clone()),
-                None => this.read(&guarded, &env),
-            }
-        };
+        let (op, mut total) = operation(parts.fold);
         let keyed = parts.domain.as_op(Op::Keys).map(|table| &table[0]);
         if let Some(episode) = self.episode(keyed.unwrap_or(parts.domain), env)? {
             // From the last time to the first, as a node is quickly put before those of later levels.
-            for (time, steps) in self.diagram.timelines[episode].clone().steps.iter().enumerate().rev() {
-                let mut mixes = if keyed.is_some() {
-                    let goes_on = self.diagram.indicator((episode, time), 0..steps.len())?;
-                    vec![self.within(goes_on, |this| body(this, &Value::count(time)))?; steps.len()]
-                } else {
-                    steps.iter().map(|step| body(self, &step.fields)).collect::<Result<_>>()?
+            for time in (0..self.diagram.timelines[episode].steps.len()).rev() {
+                let part = match keyed {
+                    Some(_) => self.part_for_time(parts, (episode, time), env)?,
+                    None => self.part_for_step(parts, (episode, time), env)?,
                 };
-                mixes.push(skipped.clone());
-                let part = self.diagram.by_step((episode, time), mixes)?;
                 total = self.diagram.combine(op, part, total)?;
             }
             return Ok(total);
@@ -347,11 +344,67 @@ impl Reader<'_, '_> {
             (domain, _) => domain,
         };
         let domain = domain.map_or_else(|| unreadable(parts.domain), Ok)?;
-        let bodies = domain.members()?.iter().map(|member| body(self, member)).collect::<Result<Vec<_>>>()?;
+        let bodies = domain
+            .members()?
+            .iter()
+            .map(|member| self.part(parts, &env.with(parts.variable, member.clone())));
+        let bodies = bodies.collect::<Result<Vec<_>>>()?;
         bodies.into_iter().rev().try_fold(total, |total, mix| {
             let part = self.diagram.node_of(mix)?;
             self.diagram.combine(op, part, total)
         })
+    }
+
+    fn is_included(&mut self, parts: FoldParts, env: &Env) -> Result<Option<bool>> {
+        self.fixed(parts.condition, env)?.map(|holds| holds.truth()).transpose()
+    }
+
+    /// What a member that is left out adds to a sum or a product.
+    fn skipped(&mut self, parts: FoldParts) -> Result<Mix> {
+        self.diagram.mix_of(operation(parts.fold).1)
+    }
+
+    /// What the member in `env` adds to a sum or a product.
+    fn part(&mut self, parts: FoldParts, env: &Env) -> Result<Mix> {
+        match self.is_included(parts, env)? {
+            Some(true) => self.read(parts.body, env),
+            Some(false) => self.skipped(parts),
+            None => {
+                let neutral = Term::number(i64::from(parts.fold == Fold::Prod));
+                self.read(&Term::op(Op::If, [parts.condition.clone(), parts.body.clone(), neutral]), env)
+            }
+        }
+    }
+
+    /// What one level adds to a fold over the times of an episode.
+    fn part_for_time(&mut self, parts: FoldParts, level: Level, env: &Env) -> Result<usize> {
+        let (steps, env) = (self.diagram.width(level) - 1, env.with(parts.variable, Value::count(level.1)));
+        let goes_on = self.diagram.indicator(level, 0..steps)?;
+        let mut mixes = vec![self.within(goes_on, |this| this.part(parts, &env))?; steps];
+        mixes.push(self.skipped(parts)?);
+        self.diagram.by_step(level, mixes)
+    }
+
+    /// What one level adds to a fold over the steps of an episode. Folds that differ only in their
+    /// conditions, such as the products up to each time, share these.
+    fn part_for_step(&mut self, parts: FoldParts, level: Level, env: &Env) -> Result<usize> {
+        let timeline = self.diagram.timelines[level.0].clone();
+        let envs = timeline.steps[level.1].iter().map(|step| env.with(parts.variable, step.fields.clone()));
+        let envs = Vec::from_iter(envs);
+        let included = envs.iter().map(|env| self.is_included(parts, env)).collect::<Result<Vec<_>>>()?;
+        let mut inputs = seen(parts.body, &env.with(parts.variable, 0.into()))?;
+        inputs.push(Seen::Level(parts.fold, parts.variable.clone(), level, included.clone()));
+        let key = (parts.body.clone(), inputs, self.guard);
+        if let Some((node, _)) = self.folds.get(&key) {
+            return Ok(*node);
+        }
+        let mut mixes = envs.iter().map(|env| self.part(parts, env)).collect::<Result<Vec<_>>>()?;
+        mixes.push(self.skipped(parts)?);
+        let node = self.diagram.by_step(level, mixes)?;
+        if !included.contains(&None) {
+            self.folds.insert(key, (node, env.clone()));
+        }
+        Ok(node)
     }
 
     fn plus(&mut self, mut total: Mix, part: &Mix) -> Result<Mix> {
@@ -375,7 +428,7 @@ impl Reader<'_, '_> {
             }
             other => Ok([Some(other?), None]),
         };
-        let [result, undefined] = self.diagram.mapped(arguments, &mut function, &mut HashMap::new())?;
+        let [result, undefined] = self.diagram.mapped(arguments, &mut function, &mut FxHashMap::default())?;
         gap.map_or(Ok(()), |gap| self.check_unreached(undefined, gap))?;
         self.diagram.mix_of(result)
     }

@@ -1,7 +1,6 @@
 //! `value`, `qvalue`, `optimal`, `optimal_actions` and `occupancy`. Each model is solved once for
 //! all its states.
 
-use std::collections::HashMap;
 use std::rc::Rc;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
@@ -24,7 +23,7 @@ const NAMED_STATES: usize = 12;
 /// kept so that those addresses are not used again.
 #[derive(Default)]
 pub struct Answered {
-    models: HashMap<(Question, [usize; 2]), Answer>,
+    models: FxHashMap<(Question, [usize; 2]), Answer>,
     /// Of the equations into which those with derivatives split.
     pub(super) parts: FxHashMap<Equations, Rc<Solved>>,
 }
@@ -34,15 +33,18 @@ type Answer = ([Value; 2], Arc<Solved>);
 /// The answers about models without symbols or derivatives, with the steps that each took, for every evaluator of a
 /// theory. The MDP goes by its address, as the order of its states matters.
 #[derive(Debug, Default)]
-pub struct SharedAnswers(Mutex<HashMap<(Question, usize, Value), Shared>>);
+pub struct SharedAnswers(Mutex<FxHashMap<(Question, usize, Value), Shared>>);
 
 type Shared = (Value, Arc<OnceLock<(Result<Arc<Solved>>, u64)>>);
 
 fn is_constant(value: &Value) -> bool {
-    !value.any(&mut |inner| match inner {
-        Value::Number(number) => number.level() > 0 || !number.value().is_constant(),
-        other => matches!(other, Value::Index(_)),
-    })
+    match value {
+        Value::Number(number) => {
+            number.as_rational().is_some() || number.level() == 0 && number.value().is_constant()
+        }
+        Value::Index(_) => false,
+        _ => value.entries().iter().all(is_constant),
+    }
 }
 
 impl Solved {
@@ -73,13 +75,15 @@ impl Evaluator<'_> {
         }
         let model = self.model(mdp)?;
         self.spend_on_entries(model.states.list().len())?;
-        let solved = if is_constant(mdp) && is_constant(policy) {
-            let cell = {
-                let mut cells =
-                    self.theory.solutions.answers.0.lock().unwrap_or_else(PoisonError::into_inner);
-                let policy = if question == Question::Optimal { 0.into() } else { policy.clone() };
-                cells.entry((question, key.1[0], policy)).or_insert((mdp.clone(), Arc::default())).1.clone()
-            };
+        let shared =
+            (question, key.1[0], if question == Question::Optimal { 0.into() } else { policy.clone() });
+        let cells = || self.theory.solutions.answers.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let known = cells().get(&shared).map(|(_, cell)| cell.clone());
+        let cell = known.or_else(|| {
+            (is_constant(&shared.2) && is_constant(mdp))
+                .then(|| cells().entry(shared).or_insert((mdp.clone(), Arc::default())).1.clone())
+        });
+        let solved = if let Some(cell) = cell {
             let (solved, spent) = cell.get_or_init(|| {
                 let facts = Facts::default();
                 let mut fresh = Evaluator::new(self.theory, &facts);

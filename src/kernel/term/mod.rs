@@ -173,7 +173,7 @@ impl Term {
     }
 
     /// Whether it reads or binds any variable.
-    fn has_variables(&self) -> bool {
+    pub fn has_variables(&self) -> bool {
         self.0.has_variables
     }
 

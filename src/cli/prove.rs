@@ -8,9 +8,12 @@ use super::outputs::{self, identity};
 use super::report::{Problem, Report, Status, Usable};
 use super::source::{Settings, Source};
 use crate::kernel::limits::FILE_BYTES;
+use crate::kernel::threads::in_parallel;
 use crate::kernel::verified::Verified;
 use crate::model::NOTHING_TO_PROVE;
 use crate::render::{self, text::Style};
+
+const LONG_NUMBER_BITS: u64 = 2_048;
 
 pub struct Options<'a> {
     pub output: Option<&'a Path>,
@@ -94,6 +97,7 @@ fn prove(report: &mut Report, file: &Path, target: Option<&Path>, options: &Opti
     let source = Source::read(file)?;
     let model = source.model(options.settings)?;
     let verified = source.prove(&model)?;
+    spell_long_numbers(&verified);
     let note = match target {
         Some(target) if options.check => {
             compare(&verified, target).map_err(|problem| (Status::Fails, problem))
@@ -108,6 +112,18 @@ fn prove(report: &mut Report, file: &Path, target: Option<&Path>, options: &Opti
         report.problem(status, *problem);
     }
     Ok(())
+}
+
+/// A number keeps its digits once they are found, and for a long answer that is much of the work.
+fn spell_long_numbers(verified: &Verified) {
+    let mut numbers = vec![];
+    for part in verified.steps().iter().flat_map(|step| &step.statement.parts) {
+        part.any(&mut |term| {
+            numbers.extend(term.as_number().filter(|number| number.bits() > LONG_NUMBER_BITS).cloned());
+            false
+        });
+    }
+    in_parallel(numbers.len(), &|at| !numbers[at].to_string().is_empty());
 }
 
 fn certificate(verified: &Verified, target: &Path) -> Usable<String> {

@@ -1,6 +1,8 @@
 //! `probcert sweep`: the answers of a file at many values of one or two constants.
 
+use std::collections::HashMap;
 use std::path::PathBuf;
+use std::sync::OnceLock;
 
 use clap::{Args, ValueEnum};
 
@@ -14,6 +16,7 @@ use crate::kernel::number::Rational;
 use crate::kernel::statement::Kind;
 use crate::kernel::term::Term;
 use crate::kernel::theory::Theory;
+use crate::kernel::threads::in_parallel;
 use crate::kernel::verified::{Evidence, Step};
 use crate::model::{Model, elaborate};
 use crate::prover;
@@ -62,8 +65,8 @@ pub fn run(report: &mut Report, options: &Options) -> Usable<()> {
     let source = Source::read(&options.file)?;
     let names = Vec::from_iter(options.over.iter().map(|(name, _)| name.trim().to_string()));
     let points = points(&options.over)?;
-    let (bar, mut cells, mut title) = (progress_bar(points.len()), vec![], None);
-    for point in &points {
+    let bar = progress_bar(points.len());
+    let settle = |point: &[Rational]| {
         let swept = Vec::from_iter(names.iter().cloned().zip(point.iter().map(Rational::to_string)));
         let mut model = source.model(&[&swept[..], &options.set].concat())?;
         keep_questions(&source, &mut model, options)?;
@@ -72,12 +75,20 @@ pub fn run(report: &mut Report, options: &Options) -> Usable<()> {
             error.message = format!("at {}: {}", values.join(", "), error.message);
             source.problem(error)
         })?;
-        report.raise(Status::of(&verified));
         let spelling = Spelling::new(&model.declarations);
         let written = verified.steps().iter().filter(|step| !step.derived);
-        cells.extend(written.flat_map(|step| cells_of(&spelling, point, step)));
-        title = model.title;
+        let cells = Vec::from_iter(written.flat_map(|step| cells_of(&spelling, point, step)));
         bar.inc(1);
+        Usable::Ok((Status::of(&verified), cells, model.title))
+    };
+    let (mut cells, mut title) = (vec![], None);
+    let settled = Vec::from_iter(points.iter().map(|_| OnceLock::new()));
+    in_parallel(points.len(), &|at| settled[at].get_or_init(|| settle(&points[at])).is_ok());
+    for result in settled.into_iter().filter_map(OnceLock::into_inner) {
+        let (status, own, own_title) = result?;
+        report.raise(status);
+        cells.extend(own);
+        title = own_title;
     }
     drop(bar);
     report.print(&match options.format {
@@ -199,7 +210,7 @@ fn records(names: &[String], cells: &[Cell]) -> Vec<Vec<String>> {
 
 /// The cells that have the same name, in order of first appearance.
 pub fn grouped(cells: &[Cell], name: impl Fn(&Cell) -> String) -> Vec<(String, Vec<&Cell>)> {
-    let (mut groups, mut positions) = (vec![], std::collections::HashMap::new());
+    let (mut groups, mut positions) = (vec![], HashMap::new());
     for cell in cells {
         let position = *positions.entry(name(cell)).or_insert_with_key(|name| {
             groups.push((name.clone(), vec![]));

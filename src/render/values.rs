@@ -59,14 +59,15 @@ impl Reported {
 }
 
 pub fn abridged(text: &str) -> String {
-    let characters = Vec::from_iter(text.chars());
+    let length = text.chars().count();
     // A formula is read to its end, where a run of digits is not.
-    let digits = characters.iter().filter(|character| character.is_ascii_digit()).count();
-    if characters.len() <= if digits < LONGEST / 4 { 4 * LONGEST } else { LONGEST } {
+    let is_formula = || text.bytes().filter(u8::is_ascii_digit).count() < LONGEST / 4;
+    if length <= LONGEST || length <= 4 * LONGEST && is_formula() {
         return text.into();
     }
-    let [start, end] = [&characters[..KEPT], &characters[characters.len() - KEPT..]].map(String::from_iter);
-    format!("{start} <{} more characters> {end}", characters.len() - 2 * KEPT)
+    let start = String::from_iter(text.chars().take(KEPT));
+    let end = text.char_indices().nth_back(KEPT - 1).map_or("", |(at, _)| &text[at..]);
+    format!("{start} <{} more characters> {end}", length - 2 * KEPT)
 }
 
 /// Pairs as a JSON object, in their order.

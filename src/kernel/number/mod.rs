@@ -7,13 +7,14 @@ mod linear;
 mod logarithm;
 mod polynomial;
 mod primes;
+mod query;
 mod rational;
 mod scalar;
 mod signs;
 mod spelling;
 
 pub use facts::Facts;
-pub use integers::from_digits;
+pub use integers::{from_dashu, from_digits, to_dashu};
 pub use rational::Rational;
 pub use scalar::{Scalar, Sum, SymbolicTerm};
 pub use signs::Signs;

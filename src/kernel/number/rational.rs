@@ -8,7 +8,7 @@ use num_bigint::BigInt;
 use num_integer::Integer;
 use num_traits::{One, Pow, Signed, ToPrimitive, Zero};
 
-use super::integers::{digits, gcd};
+use super::integers::{gcd, to_dashu};
 use super::{MAX_BITS, NumberError, Result, limit};
 
 const TOO_MANY_BITS: &str = "a number has more than 2^22 bits";
@@ -266,6 +266,9 @@ impl std::ops::Add for &Rational {
                     return (&*a + &*c).into();
                 }
                 let shared = gcd(&b, &d);
+                if shared.is_one() {
+                    return Rational::reduced(&*a * &*d + &*c * &*b, &*b * &*d);
+                }
                 let rest = &*b / &shared;
                 let top = &*a * (&*d / &shared) + &*c * &rest;
                 if top.is_zero() {
@@ -328,8 +331,8 @@ impl std::fmt::Display for Rational {
             Small(top, 1) => write!(f, "{top}"),
             Small(top, bottom) => write!(f, "{top}/{bottom}"),
             Big(parts) => f.write_str(parts.2.0.get_or_init(|| match self.is_integer() {
-                true => digits(&parts.0).into(),
-                false => [digits(&parts.0), digits(&parts.1)].join("/").into(),
+                true => to_dashu(&parts.0).to_string().into(),
+                false => format!("{}/{}", to_dashu(&parts.0), to_dashu(&parts.1)).into(),
             })),
         }
     }

@@ -368,7 +368,15 @@ fn rationalise(mut value: Polynomial) -> Option<(Scalar, Scalar)> {
         let Some((root, _)) = value.powers().next() else { return Some((multiplier, value.into())) };
         let conjugate =
             value.map(|m, c| (m.clone(), if m.power_of(root).is_zero() { c.clone() } else { -c }));
-        value = value.times(&conjugate).ok()?;
+        value = match &*value.terms {
+            // (a + b*sqrt(m))*(a - b*sqrt(m)), which is most of them.
+            [(one, a), (roots, b)] if one.is_one() => {
+                let bases = roots.0.iter().filter_map(|(root, _)| root.argument()?.as_rational());
+                let norm = &(a * a) - &bases.fold(b * b, |square, base| &square * base);
+                Scalar::from(norm.bounded().ok()?).top()
+            }
+            _ => value.times(&conjugate).ok()?,
+        };
         multiplier = multiplier.times(&conjugate.into()).ok()?;
     }
     None

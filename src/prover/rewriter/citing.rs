@@ -120,7 +120,8 @@ impl Rewriter<'_, '_> {
         let term = self.at(position);
         let is_open = |right: &Term| !is_closed_form(self.shop.theory, right);
         let by = self.by.clone();
-        if term.as_number().is_none()
+        if !by.is_empty()
+            && term.as_number().is_none()
             && !by.iter().any(|theorem| self.cite_equation(position, theorem, &is_open))
         {
             (0..term.children().len()).for_each(|index| self.cite_by(&below(position, index)));

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::graph::{Id, Kind};
+use super::graph::{Graph, Id, Kind};
 use super::mass::Mass;
 use super::states::Lead;
 use super::{Case, Goal, Map, Summation};
@@ -92,19 +92,20 @@ impl Summation<'_, '_> {
                 self.expand(x, guard, products)?;
                 continue;
             }
-            let mut add = |mut factors: Vec<Id>, lead, outcome, coefficient| {
-                factors.sort_unstable();
+            let mut add = |graph: &Graph, mut factors: Vec<Id>, lead, outcome, coefficient| {
+                // Counts go last, so that products that differ only in those meet them in one order.
+                factors.sort_unstable_by_key(|&id| (graph.is_count(id), id));
                 let coefficients = products.entry(Product { guard, factors, lead }).or_default();
                 coefficients.entry(outcome).or_default().push(coefficient);
             };
             let Some((group, bodies)) = self.take_sum(&mut factors, guard)? else {
-                add(factors, None, 0, coefficient);
+                add(&self.graph, factors, None, 0, coefficient);
                 continue;
             };
             for (outcome, body) in bodies.into_iter().enumerate() {
                 for (own, scale) in self.terms(body) {
                     let coefficient = self.evaluator.binary(Op::Mul, &coefficient, &scale)?;
-                    add([&factors[..], &own].concat(), Some(group), outcome, coefficient);
+                    add(&self.graph, [&factors[..], &own].concat(), Some(group), outcome, coefficient);
                 }
             }
         }

@@ -3,8 +3,8 @@
 
 use std::rc::Rc;
 
-use num_bigint::BigInt;
-use num_traits::Zero;
+use dashu_int::IBig;
+use dashu_int::ops::BitTest;
 
 use super::dot::Dot;
 use super::drawing::Class;
@@ -20,7 +20,7 @@ pub struct Lattice {
     pub exponents: Vec<usize>,
     /// The class with the least exponent.
     lowest: usize,
-    masses: Vec<BigInt>,
+    masses: Vec<IBig>,
 }
 
 /// Each exponent that some draws can reach, in order, with its mass.
@@ -74,14 +74,14 @@ impl Lattice {
     pub fn power(self, draws: usize, evaluator: &mut Evaluator, room: u64) -> Result<Option<Power>> {
         let gaps = Vec::from_iter(self.gaps());
         let length = draws * gaps.iter().map(|gap| gap.1).max().unwrap_or(0) + 1;
-        let words = 1 + draws as u64 * self.masses.iter().sum::<BigInt>().bits() / 64;
+        let words = 1 + draws as u64 * self.masses.iter().sum::<IBig>().bit_len() as u64 / 64;
         // Each count alone takes more than `draws` values.
         if (draws as u64).saturating_mul(words) > room {
             return Ok(None);
         }
         evaluator.spend((length * gaps.len()) as u64 / 16)?;
         let first = &self.masses[self.lowest];
-        let mut terms = vec![(0, Mass::Whole(num_traits::pow(first.clone(), draws)))];
+        let mut terms = vec![(0, Mass::Whole(first.pow(draws)))];
         // For each class, the first of the terms that it has not yet carried forward.
         let (mut next, mut total) = (vec![0; gaps.len()], Dot::default());
         loop {
@@ -89,8 +89,8 @@ impl Lattice {
             let Some(exponent) = reached.min().filter(|exponent| *exponent < length) else { break };
             for (&(class, gap), at) in gaps.iter().zip(&mut next) {
                 if let Some((below, mass)) = terms.get(*at).filter(|term| term.0 + gap == exponent) {
-                    let times = Mass::Whole(self.masses[class].clone());
-                    total.add(mass, &times.rescaled((draws * gap) as i64 - *below as i64, 1)?)?;
+                    let times = &self.masses[class] * ((draws * gap) as i64 - *below as i64);
+                    total.add(mass, &Mass::Whole(times))?;
                     *at += 1;
                     evaluator.spend(2 + words / 16)?;
                 }

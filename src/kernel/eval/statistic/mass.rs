@@ -1,16 +1,17 @@
 //! Masses as integers over one denominator wherever they are rational, so that no sum is reduced.
 
+use dashu_int::IBig;
 use num_bigint::BigInt;
 use num_integer::Integer;
-use num_traits::{One, Zero};
+use num_traits::One;
 
 use crate::kernel::dual::Dual;
 use crate::kernel::error::Result;
-use crate::kernel::number::Rational;
+use crate::kernel::number::{Rational, from_dashu, to_dashu};
 
 #[derive(Clone)]
 pub enum Mass {
-    Whole(BigInt),
+    Whole(IBig),
     Other(Dual),
 }
 
@@ -23,7 +24,7 @@ pub fn whole_multiples(values: &[Rational]) -> (Vec<BigInt>, Rational) {
 }
 
 impl Mass {
-    pub const ZERO: Mass = Mass::Whole(BigInt::ZERO);
+    pub const ZERO: Mass = Mass::Whole(IBig::ZERO);
 
     pub fn of(count: i64) -> Mass {
         Mass::Whole(count.into())
@@ -35,7 +36,7 @@ impl Mass {
         match masses.iter().map(rational).collect::<Option<Vec<_>>>() {
             Some(masses) => {
                 let (multiples, unit) = whole_multiples(&masses);
-                (multiples.into_iter().map(Mass::Whole).collect(), unit)
+                (multiples.iter().map(to_dashu).map(Mass::Whole).collect(), unit)
             }
             None => (masses.into_iter().map(Mass::Other).collect(), Rational::ONE),
         }
@@ -43,7 +44,7 @@ impl Mass {
 
     pub fn into_dual(self) -> Dual {
         match self {
-            Mass::Whole(whole) => Rational::from(whole).into(),
+            Mass::Whole(whole) => Rational::from(from_dashu(whole)).into(),
             Mass::Other(other) => other,
         }
     }
@@ -51,7 +52,7 @@ impl Mass {
     /// Roughly the machine words that it takes.
     pub fn words(&self) -> u64 {
         match self {
-            Mass::Whole(whole) => whole.iter_u64_digits().len() as u64,
+            Mass::Whole(whole) => size_of_val(whole.as_sign_words().1).div_ceil(8) as u64,
             Mass::Other(other) => (16 + 4 * other.value().cost()) << other.level().min(8),
         }
     }

@@ -335,6 +335,10 @@ const FAST_PATHS: &[&str] = &[
     "votes(1)^2*(votes(3) - #)/(# + (votes(1) - votes(3))^2)",
     "votes(3)*sum(T[X(i)] for i in 1..5)/(2^62*(votes(1) + votes(2))^2 + votes(3) + #)",
     "m*sqrt(m + #)*abs(wins(1) - m)",
+    // A product with a lead and without, with coefficients and factors that are tables or irrational.
+    "(votes(0) + sum(# - R(i) for i in 1..5))/(1 + votes(1))",
+    "(T + sqrt(2)*votes(2))*m/(# + votes(1)^2)",
+    "(T*votes(0) + #)/(T^2 + votes(1) + 1)",
     // Class by class, with runs of counts that lead to one state, and masses of several words.
     "if all(votes(y) < votes(3) + # - 2 for y in 0..2) then 1 else 0",
     "max(votes(y) for y in 0..3)*sum(R(i) - # for i in 1..5)",

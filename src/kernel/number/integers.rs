@@ -21,7 +21,7 @@ pub fn from_dashu(x: IBig) -> BigInt {
 }
 
 /// `b` is not zero.
-pub(super) fn gcd(a: &BigInt, b: &BigInt) -> BigInt {
+pub fn gcd(a: &BigInt, b: &BigInt) -> BigInt {
     let with_word = |long: &BigInt, word: u64| {
         Integer::gcd(&(long.magnitude() % &BigUint::from(word)).to_u64().unwrap_or(0), &word).into()
     };

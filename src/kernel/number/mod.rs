@@ -14,7 +14,7 @@ mod signs;
 mod spelling;
 
 pub use facts::Facts;
-pub use integers::{from_dashu, from_digits, to_dashu};
+pub use integers::{from_dashu, from_digits, gcd, to_dashu};
 pub use rational::Rational;
 pub use scalar::{Scalar, Sum, SymbolicTerm};
 pub use signs::Signs;

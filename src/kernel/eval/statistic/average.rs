@@ -5,14 +5,14 @@ use std::collections::BTreeMap;
 use super::graph::{Graph, Id, Kind};
 use super::mass::Mass;
 use super::states::Lead;
+use super::sums::Sums;
 use super::{Case, Goal, Map, Summation};
 use crate::kernel::error::{Result, unshown};
-use crate::kernel::number::Rational;
 use crate::kernel::term::Op;
 use crate::kernel::value::Value;
 
 /// A product of nodes that is averaged where a condition holds, with only the counts that it needs.
-#[derive(PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 struct Product {
     guard: Id,
     factors: Vec<Id>,
@@ -23,15 +23,6 @@ struct Product {
 /// The coefficients of each product, by the outcome of its lead; at 0 if it has none.
 type Products = BTreeMap<Product, BTreeMap<usize, Vec<Value>>>;
 
-/// A coefficient, and masses with the values that each multiplies.
-type Scaled = (Value, Vec<(Vec<Value>, Mass)>);
-
-/// By their long unit, so that a long fraction is reduced only at the end.
-type Sums = Map<Rational, Vec<Scaled>>;
-
-/// The longest denominator that coefficients are freed of.
-const COMMON_BITS: u64 = 256;
-
 impl Summation<'_, '_> {
     pub(super) fn mean(&mut self, cases: Vec<Case>) -> Result<Value> {
         let mut sums = Sums::default();
@@ -39,47 +30,26 @@ impl Summation<'_, '_> {
             self.pick = case.pick;
             let (mut products, x) = (Products::new(), self.product(case.share, case.value)?);
             self.expand(x, case.guard, &mut products)?;
+            self.share_leads(&mut products)?;
             for (product, coefficients) in products {
                 self.average(&product, coefficients, &mut sums)?;
             }
         }
-        let parts = sums.into_iter().map(|(unit, sums)| self.add_up(&unit, sums));
-        let parts = parts.collect::<Result<Vec<_>>>()?;
-        self.evaluator.sum(&parts)
+        sums.total(self.evaluator)
     }
 
-    /// The coefficients are made whole, and each costly product of values is taken once.
-    fn add_up(&mut self, unit: &Rational, sums: Vec<Scaled>) -> Result<Value> {
-        let mut common = Rational::ONE;
-        for (coefficient, _) in &sums {
-            coefficient.any(&mut |entry| {
-                if let Some(entry) = entry.as_rational() {
-                    common = &common * &(&common * entry).denominator().into();
-                }
-                common.bits() > COMMON_BITS
-            });
+    /// Makes a product that singles out no draw a part of the same one that does, so that it needs no
+    /// pass of its own: `c` is `sum(c/n for i)`.
+    fn share_leads(&mut self, products: &mut Products) -> Result<()> {
+        for product in Vec::from_iter(products.keys().filter(|product| product.lead.is_some()).cloned()) {
+            let (plain, Some(group)) = (Product { lead: None, ..product.clone() }, product.lead) else { continue };
+            let Some(coefficients) = products.remove(&plain) else { continue };
+            let whole = self.evaluator.sum(&Vec::from_iter(coefficients.into_values().flatten()))?;
+            let share = self.evaluator.binary(Op::Div, &whole, &self.free(group).into())?;
+            let led = products.entry(product).or_default();
+            (0..self.groups[group].outcomes.len()).for_each(|at| led.entry(at).or_default().push(share.clone()));
         }
-        let common = Value::from(if common.bits() > COMMON_BITS { Rational::ONE } else { common });
-        let mut like = Map::<Vec<Value>, Vec<Value>>::default();
-        for (coefficient, masses) in sums {
-            let whole = self.evaluator.binary(Op::Mul, &coefficient, &common)?;
-            for (factors, mass) in masses {
-                like.entry(factors).or_default().push(self.evaluator.binary(
-                    Op::Mul,
-                    &whole,
-                    &mass.into_dual().into(),
-                )?);
-            }
-        }
-        let mut terms = vec![];
-        for (factors, coefficients) in like {
-            let coefficient = self.evaluator.sum(&coefficients)?;
-            let times = |term, factor| self.evaluator.binary(Op::Mul, &term, factor);
-            terms.push(factors.iter().try_fold(coefficient, times)?);
-        }
-        let (sum, unit) = (self.evaluator.sum(&terms)?, unit.clone().into());
-        let unit = self.evaluator.binary(Op::Div, &unit, &common)?;
-        self.evaluator.binary(Op::Mul, &sum, &unit)
+        Ok(())
     }
 
     /// By symmetry, `E[g * sum(h(i) for i)] = n * E[g * h(1)]`, so the sum is not a part of the statistic.
@@ -215,14 +185,12 @@ impl Summation<'_, '_> {
             }
         }
         let scale = self.evaluator.binary(Op::Mul, coefficient, &unit.short.into())?;
-        let words = masses.values().map(|mass| 16 + 2 * mass.words()).sum::<u64>();
-        self.graph.words += words * (1 + scale.entries().len() as u64);
+        self.graph.words += masses.values().map(|mass| 32 + 4 * mass.words()).sum::<u64>();
         self.check_memory(0)?;
-        let values = |cells: Vec<i64>| {
-            others.iter().zip(cells).map(|(&root, cell)| machine.value(self, root, cell)).collect()
-        };
-        let masses = masses.into_iter().map(|(cells, mass)| (values(cells), mass)).collect();
-        sums.entry(unit.long).or_default().push((scale, masses));
+        let terms = masses.into_iter().map(|(cells, mass)| {
+            (others.iter().zip(cells).map(|(&root, cell)| machine.value(self, root, cell)).collect(), mass)
+        });
+        sums.add(unit.long, scale, terms);
         Ok(())
     }
 

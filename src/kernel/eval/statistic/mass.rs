@@ -2,12 +2,11 @@
 
 use dashu_int::IBig;
 use num_bigint::BigInt;
-use num_integer::Integer;
-use num_traits::One;
+use num_traits::{One, Zero};
 
 use crate::kernel::dual::Dual;
 use crate::kernel::error::Result;
-use crate::kernel::number::{Rational, from_dashu, to_dashu};
+use crate::kernel::number::{Rational, from_dashu, gcd, to_dashu};
 
 #[derive(Clone)]
 pub enum Mass {
@@ -17,9 +16,9 @@ pub enum Mass {
 
 /// Coprime integers, and the positive unit of which the values are those multiples.
 pub fn whole_multiples(values: &[Rational]) -> (Vec<BigInt>, Rational) {
-    let bottom = values.iter().fold(BigInt::one(), |bottom, value| bottom.lcm(&value.denominator()));
+    let bottom = values.iter().fold(BigInt::one(), |bottom, value| &bottom / gcd(&bottom, &value.denominator()) * value.denominator());
     let tops = Vec::from_iter(values.iter().map(|value| value.numerator() * (&bottom / value.denominator())));
-    let common = tops.iter().fold(BigInt::ZERO, |common, top| common.gcd(top)).max(BigInt::one());
+    let common = tops.iter().filter(|top| !top.is_zero()).fold(BigInt::ZERO, |common, top| gcd(&common, top)).max(BigInt::one());
     (tops.iter().map(|top| top / &common).collect(), Rational::new(common, bottom).unwrap_or(Rational::ONE))
 }
 
@@ -81,7 +80,7 @@ impl Mass {
     /// Times `up / down`. An integer must stay one.
     pub fn rescaled(self, up: i64, down: i64) -> Result<Mass> {
         Ok(match self {
-            _ if up == down => self,
+            Mass::Whole(whole) if up == down || whole.is_zero() => Mass::Whole(whole),
             Mass::Whole(whole) if down == 1 => Mass::Whole(whole * up),
             Mass::Whole(whole) => Mass::Whole(whole * up / down),
             Mass::Other(other) => Mass::Other(other.times(&Dual::from(up).over(&down.into())?)?),

@@ -18,6 +18,7 @@ mod mass;
 mod reduce;
 mod stage;
 mod states;
+mod sums;
 
 use std::cell::Cell;
 use std::rc::Rc;

@@ -7,6 +7,7 @@ use super::inputs::{self, CERTIFICATE, CLAIM, has_ending, is_standard, name_of};
 use super::outputs::{self, identity};
 use super::report::{Problem, Report, Status, Usable};
 use super::source::{Settings, Source};
+use crate::kernel::certificate::check_length;
 use crate::kernel::limits::FILE_BYTES;
 use crate::kernel::verified::Verified;
 use crate::model::NOTHING_TO_PROVE;
@@ -112,8 +113,8 @@ fn prove(report: &mut Report, file: &Path, target: Option<&Path>, options: &Opti
 
 fn certificate(verified: &Verified, target: &Path) -> Usable<String> {
     let json = verified.to_json().map_err(|error| Problem::new(&name_of(target), error))?;
-    let too_large = format!("it would pass the {} MiB that `verify` reads", FILE_BYTES >> 20);
-    if json.len() as u64 > FILE_BYTES { Err(Problem::new(&name_of(target), too_large)) } else { Ok(json) }
+    let unreadable = |error| Problem::new(&name_of(target), format!("`verify` would refuse it as {error}"));
+    check_length(&json).map_err(unreadable).map(|()| json)
 }
 
 fn store(verified: &Verified, target: &Path) -> Usable<String> {

@@ -42,6 +42,23 @@ pub const SYMBOLS: usize = 250_000;
 pub const TIMED_STEPS: usize = 500_000;
 pub const DECLARATIONS: usize = 10_000;
 pub const FILE_BYTES: u64 = 256 << 20;
+/// [`tokens`] of one term, and of a claim file with all that it names. Reading one takes up to 400 bytes.
+pub const TERM_TOKENS: usize = 1_500_000;
+pub const FILE_TOKENS: usize = 3_000_000;
+
+/// The words, numbers and signs in a text, but for closing brackets and quotation marks.
+pub fn tokens(text: &str) -> usize {
+    let is_word = |c: char| c.is_alphanumeric() || c == '_';
+    let previous = [' '].into_iter().chain(text.chars());
+    let starts = |&(c, previous): &(char, char)| {
+        if is_word(c) {
+            !is_word(previous)
+        } else {
+            !c.is_whitespace() && !matches!(c, ')' | ']' | '}' | '"')
+        }
+    };
+    text.chars().zip(previous).filter(starts).count()
+}
 
 /// Enough for the depths above. Pages are committed only when touched, but `ulimit -v` counts them all.
 pub const STACK_BYTES: usize = if cfg!(debug_assertions) { 256 << 20 } else { 96 << 20 };

@@ -15,10 +15,12 @@ mod prelude;
 mod scope;
 mod tables;
 
+use std::cell::Cell;
 use std::collections::HashMap;
 use std::collections::hash_map::Entry;
 
 use crate::diagnostic::{Diagnostic, Span};
+use crate::kernel::limits::{TERM_TOKENS, tokens};
 use crate::kernel::statement::{Declaration, Kind, Setting, Statement};
 use crate::kernel::term::{Name, Term};
 use crate::syntax::tree::{Item, Word};
@@ -93,6 +95,16 @@ pub fn elaborate(source: &str, settings: &[(String, String)]) -> Result<Model, D
 }
 
 pub fn elaborate_with(source: &str, settings: &[(String, String)], files: Option<Files>) -> Outcome<Model> {
+    let read = Cell::new(0);
+    let count = |text: &str| {
+        read.set(read.get() + tokens(text));
+        let limit = format!("more than {TERM_TOKENS} words, numbers and signs, with the files that it names");
+        if read.get() > TERM_TOKENS { Err(Diagnostic::new(format!("this file has {limit}"))) } else { Ok(()) }
+    };
+    count(source)?;
+    let counted =
+        files.map(|files| move |path: &str| files(path).and_then(|text| count(&text).map(|()| text)));
+    let files = counted.as_ref().map(|counted| counted as Files);
     let (items, imports) = imports::read(source, files)?;
     let mut elaborator = Elaborator { files, ..Elaborator::new(source, &items) };
     let texts = imports.texts().chain([source]).chain(settings.iter().map(|(_, value)| &**value));

@@ -102,7 +102,7 @@ fn what_is_not_exported_is_named() {
     let desk =
         proved("index i in 1..40\ndraw X[i] ~ bernoulli(1/2)\nclaim top: Pr[max(X[i] for i) = 0] = 1/2^40\n");
     assert!(desk.exported().contains("-- Not checked by Lean: claim top: "));
-    desk.verify_with("exit 1", "").exits(3).says("not checked by Lean: claim top").says("2000 outcomes");
+    desk.verify_with("exit 1", "").exits(3).says("not checked by Lean: claim top").says("500 outcomes");
 }
 
 #[test]

@@ -96,12 +96,24 @@ fn deep_nesting() {
 }
 
 #[test]
+fn long_files() {
+    let terms = |count: usize| vec!["t"; count].join("+");
+    both_refuse(claim(terms(800_000) + " = 1"), "more than 1500000 words, numbers and signs");
+    let many = Input((0..8).map(|k| (format!("f{k}"), terms(200_000))).collect(), "f0 = 1".into());
+    both_refuse(many, "words, numbers and signs");
+    let table = "key,value\n".to_string() + &"a,1\n".repeat(600_000);
+    let desk = Desk::with(&[("a.claim", "let r = load \"r.csv\"\nclaim r = r\n"), ("r.csv", &table)]);
+    desk.run("probcert prove a.claim").exits(2).complains("more than 1500000 words");
+}
+
+#[test]
 fn huge_numbers() {
     both_refuse(claim("2^(2^(2^(2^(2^2)))) = 1"), "an exponent of more than 31 bits");
     both_refuse(claim("3^2000000000 = 1"), "more than 2^22 bits");
     both_refuse(claim("2^(1000000000000/3) < 1"), "more than 2^22 bits");
     both_refuse(claim("floor(exp(1000000000)) = 1"), "too far from 1");
     both_refuse(claim("9".repeat(2_000_000) + " = 1"), "digits");
+    both_refuse(claim("sum(1/(2^4000 + i) for i in 1..1000) = 1"), "fractions with long denominators");
     both_refuse(claim("sum(2^100000 for i in 1..2000000) = 1"), "steps of evaluation");
 }
 
@@ -120,6 +132,8 @@ fn exponential_definitions() {
 fn enormous_ranges() {
     both_refuse(claim("sum(1/i for i in 1..1000000000000) = 1"), "more than 2000000 entries");
     both_refuse(claim("sum(1 for s in subsets(1..100, 50)) = 1"), "too large: listing the subsets");
+    let roots = "sorted(concat(list(list(sqrt(j) for j in 1..400) for i in 1..250)))[0] = 1";
+    refuses("verify", &claim(roots).certificate().to_string(), &[1], "steps of evaluation");
     let model = "mdp(1, 0, {}, 1000000000000, ((0, 0, ((1, 0, 1),)),))";
     let by_verify =
         |text: String, reason| refuses("verify", &claim(text).certificate().to_string(), &[1], reason);

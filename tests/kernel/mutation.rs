@@ -57,13 +57,6 @@ fn term_at(json: &Json, pointer: &str) -> Option<Term> {
     Term::parse(json.pointer(pointer)?.as_str().filter(|_| !is_text)?).ok()
 }
 
-fn everywhere(term: &Term, old: &Term, new: &Term) -> Term {
-    if term == old {
-        return new.clone();
-    }
-    term.with_children(term.children().iter().map(|child| everywhere(child, old, new)).collect())
-}
-
 /// Changes a number or a relation in one term, or in all the steps at once, so that the links still join.
 fn change_term(random: &mut Random, json: &mut Json, kind: &str) -> Option<()> {
     let all = pointers(json, "");
@@ -91,7 +84,7 @@ fn change_term(random: &mut Random, json: &mut Json, kind: &str) -> Option<()> {
     for pointer in all.iter().filter(|pointer| pointer.starts_with("/steps") && !pointer.contains("example"))
     {
         if let Some(term) = term_at(json, pointer) {
-            *json.pointer_mut(pointer)? = everywhere(&term, old, &new).to_string().into();
+            *json.pointer_mut(pointer)? = term.with_replaced(old, &new).to_string().into();
         }
     }
     Some(())

@@ -7,8 +7,10 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+use super::error::{Result, too_large};
 use super::eval::mdp::solution::Solution;
 use super::example::Example;
+use super::limits::{FILE_BYTES, FILE_TOKENS, TERM_TOKENS, tokens};
 use super::statement::{Declaration, Kind, Statement};
 use super::term::{Name, Term};
 use super::verified::{Instance, Verdict};
@@ -16,6 +18,21 @@ pub use read::{Rejection, verify};
 
 const FORMAT: &str = "probcert";
 pub const VERSION: u64 = 1;
+
+/// Refuses a certificate that would take too much memory to read.
+pub fn check_length(json: &str) -> Result<()> {
+    if json.len() as u64 > FILE_BYTES {
+        return too_large(format!("a certificate of more than {} MiB", FILE_BYTES >> 20));
+    }
+    // Each term is one string, and no token is shorter than a byte.
+    if json.split('"').any(|string| string.len() > TERM_TOKENS && tokens(string) > TERM_TOKENS) {
+        return too_large(format!("a term of more than {TERM_TOKENS} words, numbers and signs"));
+    }
+    if json.len() > FILE_TOKENS && tokens(json) > FILE_TOKENS {
+        return too_large(format!("a certificate of more than {FILE_TOKENS} words, numbers and signs"));
+    }
+    Ok(())
+}
 
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]

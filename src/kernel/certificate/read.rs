@@ -5,7 +5,7 @@ use std::sync::{Arc, OnceLock};
 
 use serde::Deserialize;
 
-use super::{Document, FORMAT, StoredEvidence, StoredLink, StoredStep, VERSION};
+use super::{Document, FORMAT, StoredEvidence, StoredLink, StoredStep, VERSION, check_length};
 use crate::kernel::chain::{Chain, Theorem};
 use crate::kernel::error::{Error, ProofFault, Result, brief, require};
 use crate::kernel::eval::mdp::solution::Solver;
@@ -67,6 +67,7 @@ pub fn verify(json: &str) -> Replayed<Verified> {
         format: String,
         version: u64,
     }
+    check_length(json)?;
     let header: Header = serde_json::from_str(json).map_err(malformed)?;
     let unknown = format!(
         "this reads format {FORMAT:?} version {VERSION}, not {:?} version {}",

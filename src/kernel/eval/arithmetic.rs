@@ -182,6 +182,7 @@ impl Evaluator<'_> {
             if let (Some(exponent), Some(base)) =
                 (fixed, base.value().as_rational().filter(|_| base.level() == 0))
             {
+                self.spend(400)?;
                 return Ok(base.real_power(exponent)?.into());
             }
             return exponent.times(&base.log(self.facts)?)?.exp();

@@ -61,7 +61,13 @@ impl Evaluator<'_> {
                 self.collect_leaves(table, &mut vec![], &mut leaves)?;
                 Value::tabulate(leaves)?
             }
-            (Op::Sorted, [entries]) => Value::tuple(self.sorted(entries.members()?)?),
+            (Op::Sorted, [entries]) => {
+                // In advance, so that too many slow comparisons are refused at once.
+                let slow =
+                    entries.members()?.iter().filter(|entry| entry.as_rational().is_none()).count() as u64;
+                self.spend(128 * slow * u64::from(slow.max(1).ilog2()))?;
+                Value::tuple(self.sorted(entries.members()?)?)
+            }
             (Op::Subsets, [set, size]) => self.subsets(Keys::distinct(set.members()?)?.list(), size)?,
             _ => return Err(ProofFault::NotApplicable("a primitive with all its arguments").into()),
         };

@@ -28,6 +28,8 @@ pub const MAX_DEGREE: u32 = 1 << 20;
 pub const MAX_NESTING: u32 = 32;
 /// Steps in one product or quotient of polynomials. A pair of small terms takes about four.
 pub const MAX_PRODUCT_WORK: u64 = 1 << 24;
+/// Products of machine words spent on the long denominators of one sum.
+pub const MAX_SUM_WORK: u64 = 1 << 30;
 /// Significant bits in an enclosure.
 pub const MAX_PRECISION: i64 = 1 << 14;
 /// Products of machine words spent on the enclosures of one constant.

@@ -9,8 +9,9 @@ use num_bigint::{BigInt, BigUint, Sign};
 use num_integer::Integer;
 use num_traits::{One, Pow, Signed, ToPrimitive, Zero};
 
-use super::{MAX_BITS, NumberError, Result, limit};
+use super::{MAX_BITS, MAX_SUM_WORK, NumberError, Result, limit};
 
+const LONG_WORDS: u64 = 1024;
 const TOO_MANY_BITS: &str = "a number has more than 2^22 bits";
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -346,6 +347,8 @@ pub(super) struct Total {
     /// Each is more than twice as long as the next.
     longer: Vec<Rational>,
     last: Rational,
+    /// Products of words spent on the common factors of long denominators.
+    work: u64,
 }
 
 impl Total {
@@ -354,10 +357,19 @@ impl Total {
         if !alike(&self.last, value) {
             self.longer.push(std::mem::take(&mut self.last));
         }
-        self.last = (&self.last + value).bounded()?;
+        self.add_to_last(value)?;
         while let Some(long) = self.longer.pop_if(|long| alike(long, &self.last)) {
-            self.last = (&self.last + &long).bounded()?;
+            self.add_to_last(&long)?;
         }
+        Ok(())
+    }
+
+    fn add_to_last(&mut self, value: &Rational) -> Result<()> {
+        if value.words() > LONG_WORDS {
+            self.work += (self.last.denominator().bits() / 64) * (value.denominator().bits() / 64);
+            limit(self.work <= MAX_SUM_WORK, "a sum of too many fractions with long denominators")?;
+        }
+        self.last = (&self.last + value).bounded()?;
         Ok(())
     }
 

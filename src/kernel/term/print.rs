@@ -2,7 +2,7 @@
 
 use std::fmt::{self, Display, Formatter};
 
-use super::{Head, Op, Term};
+use super::{Fold, Head, Op, Term};
 
 /// How tightly a form binds; a looser one is bracketed inside a tighter one.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
@@ -54,7 +54,8 @@ fn level(term: &Term) -> Level {
 struct Printer<'a> {
     term: &'a Term,
     least: Level,
-    quoted: &'a dyn Fn(&str) -> bool,
+    /// Which labels are quoted, in text for people. That has the claim language's notation, and is not read back.
+    for_people: Option<&'a dyn Fn(&str) -> bool>,
 }
 
 impl<'a> Printer<'a> {
@@ -124,19 +125,39 @@ impl Display for Printer<'_> {
         if level(self.term) < self.least {
             return write!(f, "({})", self.child(self.term, Level::If));
         }
+        let is_for_people = self.for_people.is_some();
         match (self.term.head(), self.term.children()) {
+            (Head::Op(Op::Upward), [start]) if is_for_people => {
+                write!(f, "{}..inf", self.child(start, Level::Sum))
+            }
+            (Head::Op(Op::Distinct), [x])
+                if is_for_people && matches!(x.head(), Head::Fold(Fold::List, _)) =>
+            {
+                let list = self.child(x, Level::If).to_string();
+                write!(f, "{{{}}}", &list[1..list.len() - 1])
+            }
+            (Head::Op(Op::Undefined), [x]) if is_for_people && x.as_series().is_some() => {
+                self.enclosed(f, "diverges(", ")")
+            }
             (Head::Number(value), _) => value.fmt(f),
             (Head::Truth(value), _) => value.fmt(f),
-            (Head::Label(name), _) if (self.quoted)(name) => write!(f, "'{name}"),
+            (Head::Label(name), _) if self.for_people.is_none_or(|quoted| quoted(name)) => {
+                write!(f, "'{name}")
+            }
             (Head::Label(name) | Head::Var(name) | Head::Call(name), []) => f.write_str(name),
             (Head::Op(op), _) => self.primitive(f, *op),
             (Head::Fold(fold, variable), [domain, condition, body]) => {
                 let (body, domain) = (self.child(body, Level::If), self.child(domain, Level::Range));
-                write!(f, "{}({body} for {variable} in {domain}", fold.name())?;
+                let (open, close) = match fold {
+                    Fold::List if is_for_people => ("[".into(), "]"),
+                    Fold::Table if is_for_people => (format!("{{{variable}: "), "}"),
+                    _ => (format!("{}(", fold.name()), ")"),
+                };
+                write!(f, "{open}{body} for {variable} in {domain}")?;
                 if !condition.is_true() {
                     write!(f, " if {}", self.child(condition, Level::Or))?;
                 }
-                f.write_str(")")
+                f.write_str(close)
             }
             (Head::Label(name) | Head::Var(name) | Head::Call(name) | Head::Fold(_, name), _) => {
                 self.enclosed(f, &format!("{name}("), ")")
@@ -147,7 +168,7 @@ impl Display for Printer<'_> {
 
 impl Display for Term {
     fn fmt(&self, f: &mut Formatter) -> fmt::Result {
-        Printer { term: self, least: Level::If, quoted: &|_| true }.fmt(f)
+        Printer { term: self, least: Level::If, for_people: None }.fmt(f)
     }
 }
 
@@ -172,6 +193,6 @@ impl Term {
         let quoted = |label: &str| {
             is_name(label) || super::is_keyword(label) || variables.iter().any(|name| **name == *label)
         };
-        Printer { term: self, least: Level::If, quoted: &quoted }.to_string()
+        Printer { term: self, least: Level::If, for_people: Some(&quoted) }.to_string()
     }
 }

@@ -12,7 +12,7 @@ use crate::kernel::term::{Fold, Head, Name, Op, Term};
 use crate::kernel::theory::{Definition, Draw, Meaning, Theory};
 
 /// The most outcomes of one family of draws that Lean is asked to list.
-const OUTCOMES: u64 = 2000;
+const OUTCOMES: u64 = 500;
 const LABEL_BYTES: usize = 100;
 
 /// The declarations of one theory that the statements so far have needed.
@@ -194,7 +194,11 @@ impl<'t> Concrete<'t> {
     }
 
     fn draw(&mut self, position: usize, draw: &Draw, variables: &[String]) -> Exported<String> {
-        let mut body = applied("draw", [position.to_string(), list(variables), self.term(&draw.law)?]);
+        let mut law = self.term(&draw.law)?;
+        if !self.theory.uses(&draw.law).draws {
+            law = applied("steady", [law]);
+        }
+        let mut body = applied("draw", [position.to_string(), list(variables), law]);
         for (index, variable) in draw.indices.iter().zip(variables).rev() {
             body = self.index(variable, &index.domain, &body)?;
         }

@@ -74,8 +74,11 @@ impl<'t> Conditions<'t> {
                 let outer = std::mem::replace(&mut self.known, kept);
                 let inner = self.supposing(vec![], inner)?;
                 self.known = outer;
-                if !inner.is_true() {
-                    self.ask_flat(Term::op(Op::Expect, [inner]));
+                let (random, fixed): (Vec<_>, Vec<_>) =
+                    inner.operands(Op::And).into_iter().partition(|asked| self.theory.uses(asked).draws);
+                fixed.into_iter().for_each(|asked| self.ask_flat(asked));
+                if !random.is_empty() {
+                    self.ask_flat(Term::op(Op::Expect, [Term::join(Op::And, random)]));
                 }
                 Ok(())
             }
@@ -149,7 +152,7 @@ impl<'t> Conditions<'t> {
                 self.ask_flat(over(Fold::All, guard, inner));
             }
         }
-        if parts.fold == Fold::Mean {
+        if matches!(parts.fold, Fold::Mean | Fold::Min | Fold::Max) {
             self.ask_flat(over(Fold::Any, Term::truth(true), condition));
         }
         Ok(())

@@ -4,6 +4,7 @@
 use std::cell::Cell;
 
 use super::super::{Exported, beyond};
+use crate::kernel::rules::quotient;
 use crate::kernel::statement::Type;
 use crate::kernel::term::{Fold, Head, Name, Op, Term, fresh_name};
 use crate::kernel::theory::{Meaning, Theory};
@@ -32,6 +33,17 @@ pub fn given_entry<'t>(theory: &'t Theory, term: &Term) -> Option<(Name, &'t Typ
             }
         }
         _ => None,
+    }
+}
+
+/// Arithmetic on integers alone becomes a number, which as an exponent Lean can multiply out.
+fn worked_out(term: Term) -> Term {
+    let is_plain =
+        |part: &Term| matches!(part.head(), Head::Number(_) | Head::Op(Op::Add | Op::Mul | Op::Neg));
+    if term.any(&mut |part| !is_plain(part)) {
+        term
+    } else {
+        quotient(&term).map_or(term, |value| value.to_term())
     }
 }
 
@@ -68,6 +80,7 @@ impl<'t> Flattener<'t> {
         for (index, child) in children.iter_mut().enumerate() {
             *child = match (term.head(), index) {
                 (Head::Fold(..), 0) | (Head::Op(Op::In), 1) => self.domain(child)?,
+                (Head::Op(Op::Pow), 1) => worked_out(self.term(child)?),
                 (Head::Op(Op::Grad), 0) => Flattener::new(self.theory).term(child)?,
                 _ => self.term(child)?,
             };
@@ -125,6 +138,10 @@ impl<'t> Flattener<'t> {
         }
         let Some([table, key]) = term.as_op(Op::Lookup) else { return Ok(term.clone()) };
         let table = self.exposed(table)?;
+        let mut written = table.as_op(Op::Table).unwrap_or_default().chunks(2);
+        if let Some(pair) = written.find(|pair| pair[0] == *key) {
+            return self.exposed(&pair[1]);
+        }
         let entry = match (table.head(), table.children()) {
             _ if given_entry(self.theory, &table).is_some() => return Ok(table.binary(Op::Lookup, key)),
             (Head::Fold(Fold::Table, variable), [.., body]) => {

@@ -21,6 +21,7 @@ use crate::kernel::theory::Theory;
 use crate::kernel::verified::{Evidence, Step, Verified};
 use conditions::Conditions;
 use flatten::Flattener;
+use links::{Repeated, link_name};
 use model::Model;
 use write::{Sort, spaced};
 
@@ -31,6 +32,7 @@ pub struct General<'t> {
     definitions: RefCell<IndexMap<Name, Option<String>>>,
     /// The names of the lemmas that are in the file.
     lemmas: HashSet<String>,
+    repeated: RefCell<Repeated>,
     has_moving_draws: bool,
 }
 
@@ -46,8 +48,8 @@ fn reads_draws(theory: &Theory, statement: &Statement) -> bool {
 
 impl<'t> General<'t> {
     pub fn new(verified: &'t Verified, theory: &'t Theory) -> Exported<Self> {
-        let (definitions, lemmas, has_moving_draws) = Default::default();
-        Ok(General { verified, model: Model::new(theory)?, definitions, lemmas, has_moving_draws })
+        let (definitions, lemmas, repeated, has_moving_draws) = Default::default();
+        Ok(General { verified, model: Model::new(theory)?, definitions, lemmas, repeated, has_moving_draws })
     }
 
     fn theory(&self) -> &'t Theory {
@@ -86,17 +88,24 @@ impl<'t> General<'t> {
             .iter()
             .map(|part| writer.text(part, Sort::Claim))
             .collect::<Exported<Vec<_>>>()?;
+        let ((binders, arguments), facts) = (self.binders(statement)?, self.facts(statement)?);
+        // Beneath an `E` the statement's own outcome is out of reach.
+        let naming = (!reads_draws(self.theory(), statement)).then(|| (described(step), spaced(&arguments)));
+        self.repeated.replace(Repeated { naming, ..Repeated::default() });
         let mut text = format!(
-            "theorem {own} {} :\n    {} ∧ True := by\n{}  refine ⟨{}trivial⟩\n",
-            self.binders(statement)?.0,
+            "theorem {own} {binders} :\n    {} ∧ True := by\n{facts}  refine ⟨{}trivial⟩\n",
             parts.join(" ∧ "),
-            self.facts(statement)?,
             "?_, ".repeat(parts.len()),
         );
         for (part, links) in statement.parts.iter().zip(theorem.chains()) {
             text += &self.chain(part, links)?;
         }
-        lemmas.insert(own, text + "\n");
+        let shared =
+            self.repeated.take().proofs.into_iter().enumerate().map(|(position, (equation, tactic))| {
+                let link = link_name(&described(step), position);
+                format!("theorem {link} {binders} :\n    {equation} := by\n{facts}  {tactic}\n\n")
+            });
+        lemmas.insert(own, String::from_iter(shared) + &text + "\n");
         Ok(())
     }
 
@@ -172,7 +181,12 @@ impl<'t> General<'t> {
                     self.shown(inner)?
                 )
             }
-            _ => "(by side)".into(),
+            _ => match self.by_rule(&Rule::Compute, condition, &Term::truth(true), Sort::Condition) {
+                Ok(computed) if self.theory().uses(condition).expectations => {
+                    format!("(by first | side | (refine of_eq_true ?_; {computed}))")
+                }
+                _ => "(by side)".into(),
+            },
         })
     }
 
@@ -203,7 +217,8 @@ impl<'t> General<'t> {
         let (writer, call) = (&self.model.writer, Term::call(called.clone(), vec![]));
         let definition = self.theory().definition(&call).filter(|definition| !definition.recursive)?;
         let is_family = definition.parameters.iter().all(|parameter| parameter.domain.is_some());
-        if !is_family || writer.is_integer(&writer.flat(&definition.body).ok()?) {
+        let flat = writer.flat(&definition.body).ok()?;
+        if !is_family || writer.is_integer(&flat) || flat.as_number().is_some() {
             return None;
         }
         let body = self.with_definitions(&definition.body, Sort::Real).ok()?;

@@ -17,6 +17,8 @@ pub struct Model<'t> {
     assumed: String,
     /// Tactics that put the hypotheses into the context, one a line.
     pub facts: String,
+    /// Tactics that multiply the two bounds on a number, which linear arithmetic would not.
+    pub products: String,
     /// Proofs that the masses of a given law, or their slopes, have the right sum.
     totals: Vec<String>,
     pub families: Vec<Family>,
@@ -43,8 +45,8 @@ pub fn for_each(proof: &str, families: usize) -> String {
 impl<'t> Model<'t> {
     pub fn new(theory: &'t Theory) -> Exported<Self> {
         let writer = Writer { theory, families: vec![], labels: Default::default() };
-        let [givens, assumed, facts] = Default::default();
-        let mut model = Model { writer, givens, assumed, facts, totals: vec![], families: vec![] };
+        let [givens, assumed, facts, products] = Default::default();
+        let mut model = Model { writer, givens, assumed, facts, products, totals: vec![], families: vec![] };
         for (position, declaration) in theory.declarations().iter().enumerate() {
             match declaration {
                 Declaration::Given { name, ranges_over } => model.given(name, ranges_over)?,
@@ -95,6 +97,13 @@ impl<'t> Model<'t> {
         let flat = self.writer.flat(hypothesis)?;
         self.assumed += &format!("  assumption{position} : {}\n", self.writer.write(&flat, Sort::Condition)?);
         self.facts += &format!("  have := h.assumption{position}\n");
+        let earlier = position.checked_sub(1).map(|earlier| &self.writer.theory.declarations()[earlier]);
+        if let (Some(Declaration::Assume(earlier)), Some([x, _])) = (earlier, hypothesis.as_op(Op::Lt))
+            && earlier.as_op(Op::Lt).is_some_and(|sides| sides[1] == *x)
+        {
+            self.products +=
+                &format!("(try have := between h.assumption{} h.assumption{position}); ", position - 1);
+        }
         for cast in self.casts(&flat)? {
             self.facts += &format!("  {cast}\n");
         }

@@ -6,7 +6,7 @@ use super::super::text::{list, name};
 use super::super::{Exported, beyond};
 use super::flatten::Flattener;
 use super::model::{for_each, outcome_variable};
-use super::write::{Sort, spaced};
+use super::write::{Sort, spaced, symbol};
 use super::{General, hypotheses, lemma_name, reads_draws};
 use crate::kernel::chain::Theorem;
 use crate::kernel::context::bound_on;
@@ -32,16 +32,29 @@ impl General<'_> {
     /// A tactic that shows `from = to`.
     pub(super) fn by_rule(&self, rule: &Rule, from: &Term, to: &Term, sort: Sort) -> Exported<String> {
         let writer = &self.model.writer;
+        let is_product = matches!(from.head(), Head::Fold(Fold::Prod, _));
         Ok(match rule {
+            Rule::Linear | Rule::Split(_) | Rule::Partition(_) | Rule::Restrict if is_product => {
+                return beyond(format!("the rule `{}` on a product with unknowns", rule.name()));
+            }
             Rule::Cite(theorem, part, values) => self.cite(theorem, *part, values, to)?,
             Rule::Algebra | Rule::Assumption(_) | Rule::Power => self.arithmetic("", from, to, sort)?,
-            Rule::Decide => self.arithmetic("take_apart <;> ", from, to, sort)?,
+            Rule::Decide => {
+                self.arithmetic(&format!("{}take_apart <;> ", self.model.products), from, to, sort)?
+            }
             Rule::Compute | Rule::Enumerate => self.compute(from, to, sort)?,
             Rule::Unfold | Rule::Entry | Rule::Cases => "alike".into(),
             Rule::Branch => {
                 "first | exact if_pos (by side) | exact if_neg (by side) | exact ite_self _".into()
             }
-            Rule::Indicator => "first | exact sum_indicator (by grind) | grind".into(),
+            Rule::Indicator => match from.as_op(Op::If) {
+                _ if from.as_sum().is_some() => "exact sum_indicator (by grind)".into(),
+                Some([condition, ..]) if condition.as_fold().is_some() && is_indicator(from) => {
+                    format!("exact indicator_{} (by grind)", found(condition.as_fold())?.fold.name())
+                }
+                _ => "grind".into(),
+            },
+            Rule::Each => self.each(from)?,
             Rule::Derive => "differentiate <;> alike".into(),
             Rule::Total => self.model.total(sort),
             Rule::Linear => self.linear(from, sort)?,
@@ -54,12 +67,16 @@ impl General<'_> {
             Rule::Partition(_) => "exact partition (by grind)".into(),
             Rule::Restrict if to.as_sum().is_none() => "exact sum_none (by grind)".into(),
             Rule::Restrict => "exact restrict (by side) (by side) (by grind)".into(),
+            Rule::Count if is_product => {
+                format!("refine count_factors ?_; {}", self.count(found(from.as_fold())?)?)
+            }
             Rule::Count => self.count(found(from.as_sum())?)?,
             Rule::Telescope(partial) => format!(
                 "refine (telescope (fun {} => {}) (by side) (by intros; alike)).trans ?_; alike",
                 name(found(from.as_sum())?.variable),
                 writer.text(partial, sort)?,
             ),
+            Rule::Independent if to.as_fold().is_some() => self.independent_factors(to, sort)?,
             Rule::Independent => self.independent(to, sort)?,
             Rule::Expand(draw) => {
                 let flat = writer.flat(from)?;
@@ -75,8 +92,10 @@ impl General<'_> {
     /// Ends in arithmetic, after the tactics of `preparation`.
     fn arithmetic(&self, preparation: &str, from: &Term, to: &Term, sort: Sort) -> Exported<String> {
         let (goal, ending) = match (sort.is_proposition(), to.is_true()) {
-            (true, true) => ("refine eq_true ?_; ", "first | algebra | side"),
-            (true, false) => ("", "grind"),
+            (true, true) => {
+                ("refine eq_true ?_; ", "first | algebra | side | (list_sums <;> differentiate <;> side)")
+            }
+            (true, false) => ("", "compared"),
             (false, _) => ("", "algebra"),
         };
         let denominators =
@@ -88,13 +107,14 @@ impl General<'_> {
     fn compute(&self, from: &Term, to: &Term, sort: Sort) -> Exported<String> {
         let (writer, numbers) = (&self.model.writer, if sort.is_proposition() { Sort::Real } else { sort });
         let mut preparation = String::new();
-        let mut open = vec![writer.flat(from)?, writer.flat(to)?];
+        let mut open = vec![(writer.flat(from)?, numbers), (writer.flat(to)?, numbers)];
         let mut expectations = IndexSet::new();
-        while let Some(term) = open.pop() {
+        while let Some((term, numbers)) = open.pop() {
             match term.head() {
-                Head::Op(Op::Expect) => drop(expectations.insert(term)),
+                Head::Op(Op::Expect) => drop(expectations.insert((term, numbers))),
+                Head::Op(Op::Grad) => open.push((term.children()[0].clone(), Sort::Moving)),
                 Head::Op(op) if op.is_arithmetic() || op.is_comparison() => {
-                    open.extend_from_slice(term.children())
+                    open.extend(term.children().iter().map(|child| (child.clone(), numbers)))
                 }
                 _ if self.theory().uses(&term).expectations => {
                     return beyond("this evaluation with unknowns");
@@ -102,7 +122,7 @@ impl General<'_> {
                 _ => {}
             }
         }
-        for expectation in expectations {
+        for (expectation, numbers) in expectations {
             let (mut body, mut steps) = (expectation.children()[0].clone(), String::new());
             while let Some(draw) = self.last_draw(&body)? {
                 let (proof, rest) = self.expanded(&body, &draw, numbers)?;
@@ -343,6 +363,35 @@ impl General<'_> {
         Ok(format!("refine Eq.trans ?_ (Eq.trans {proof} ?_) <;> alike"))
     }
 
+    fn independent_factors(&self, to: &Term, sort: Sort) -> Exported<String> {
+        let (writer, product) = (&self.model.writer, found(to.as_fold())?);
+        let (factor, index) =
+            (writer.flat(&found(product.body.as_op(Op::Expect))?[0])?, name(product.variable));
+        Ok(format!(
+            "exact ({}_valid g h).independent_factors (fun {index} => {}) (fun {index} ω => {}) (by side) (by grind) \
+             (fun _ => {}) fun _ => by reads",
+            sort.draws(),
+            self.read_by(&factor)?,
+            writer.write(&factor, sort)?,
+            self.closed(),
+        ))
+    }
+
+    /// A bound that some term meets is the negation of one that each term meets.
+    fn each(&self, from: &Term) -> Exported<String> {
+        let (op, left, bound) = found(from.as_comparison())?;
+        let (writer, extreme) =
+            (&self.model.writer, found(left.as_fold().filter(|parts| parts.fold != Fold::Sum))?);
+        let is_of_all = (extreme.fold == Fold::Max) == matches!(op, Op::Lt | Op::Le);
+        let (negation, bound) = (if is_of_all { "" } else { "¬" }, writer.text(bound, Sort::Real)?);
+        let meets = |x: &str| format!("{negation}({x} {} {bound})", symbol(op));
+        Ok(format!(
+            "have each : {} ↔ _ := each_term (fun x => {}) (by grind) (by side); grind",
+            meets(&writer.text(left, Sort::Real)?),
+            meets("x"),
+        ))
+    }
+
     /// A proof that `E[body]` is `E` of a sum over the outcomes of the draw, and that sum. All are flat.
     fn expanded(&self, body: &Term, draw: &Term, sort: Sort) -> Exported<(String, Term)> {
         let (writer, flattener) = (&self.model.writer, Flattener::new(self.theory()));
@@ -364,6 +413,10 @@ impl General<'_> {
         );
         Ok((proof, Term::fold(Fold::Sum, &outcome, flattener.domain(&law)?, Term::truth(true), weighted)))
     }
+}
+
+fn is_indicator(term: &Term) -> bool {
+    term.children()[1..] == [Term::number(1), Term::number(0)]
 }
 
 /// A tactic that drops `E` from a left side that reads no draw.

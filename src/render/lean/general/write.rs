@@ -15,7 +15,7 @@ use crate::kernel::theory::{Meaning, Theory};
 pub const FIRST_LABEL: usize = 1_000_001;
 
 /// The Lean type that a term is written at.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Sort {
     Integer,
     Real,
@@ -126,6 +126,17 @@ impl Writer<'_> {
             (Head::Op(op @ (Op::Log | Op::Exp | Op::Sqrt)), _) => {
                 format!("({space}.{} {})", op.function_name().unwrap_or_default(), child(0)?)
             }
+            (Head::Op(Op::Abs), _) if sort == Sort::Real => format!("(absolute {})", child(0)?),
+            (Head::Op(op @ (Op::Min | Op::Max)), _) if sort == Sort::Real => {
+                format!("({} {} {})", pick(*op == Op::Max), child(0)?, child(1)?)
+            }
+            (Head::Fold(fold @ (Fold::Min | Fold::Max), variable), _) if sort == Sort::Real => format!(
+                "(extreme {} {} fun {} => {})",
+                pick(*fold == Fold::Max),
+                self.over(term, sort)?,
+                name(variable),
+                child(2)?
+            ),
             (Head::Op(Op::Detach), _) => constant(child(0)?, sort),
             (Head::Op(Op::Grad), _) if sort == Sort::Real => {
                 self.check_one_coordinate()?;
@@ -273,11 +284,15 @@ pub fn spaced(words: &[String]) -> String {
     String::from_iter(words.iter().map(|word| format!(" {word}")))
 }
 
+fn pick(is_max: bool) -> &'static str {
+    if is_max { "larger" } else { "smaller" }
+}
+
 fn constant(real: String, sort: Sort) -> String {
     if sort == Sort::Moving { format!("(Dual.const {real})") } else { real }
 }
 
-fn symbol(op: Op) -> &'static str {
+pub fn symbol(op: Op) -> &'static str {
     match op {
         Op::Eq => "=",
         Op::Ne => "≠",

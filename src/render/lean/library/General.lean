@@ -27,6 +27,16 @@ abbrev every : Int → Prop := fun _ => True
 
 def mean [Div R] (D : List Int) (c : Int → Prop) (f : Int → R) : R := sum D c f / sum D c fun _ => 1
 
+def smaller (a b : K) : K := if a ≤ b then a else b
+def larger (a b : K) : K := if a ≥ b then a else b
+def absolute (a : K) : K := if a ≥ 0 then a else -a
+
+/-- With `smaller` the least of the terms, and with `larger` the greatest. -/
+def extreme (pick : K → K → K) (D : List Int) (c : Int → Prop) (f : Int → K) : K :=
+  match (D.filter (c ·)).map f with
+  | [] => 0
+  | first :: rest => rest.foldr pick first
+
 /-! ### Derivatives. The gradient of `x : Dual K` is `x.slope`. -/
 
 /-- A number and its derivative along one coordinate. The operations are the rules of differentiation. -/

@@ -5,5 +5,6 @@ set_option autoImplicit false
 set_option maxRecDepth 10000
 set_option Elab.async false
 set_option linter.all false
+set_option backward.match.sparseCases false
 noncomputable section
 namespace Probcert

@@ -116,6 +116,53 @@ theorem telescope {a b : Int} (F : Int → R) (ends : a - 1 ≤ b) (h : ∀ j, j
       show a - 1 + (n + 1 : Nat) = a + n by omega]
     grobner
 
+/-! ### Products and extremes -/
+
+theorem prod_congr (hc : ∀ j, j ∈ D → c j = d j) (h : ∀ j, j ∈ D → d j → f j = g j) :
+    prod D c f = prod D d g := by
+  induction D <;> simp only [prod] <;> grind
+theorem cast_self (n : Int) : @Int.cast Int Ring.intCast n = n := rfl
+theorem count_factors {x : K} {n : Int} (h : sum D c (fun _ => (1 : Int)) = n) : prod D c (fun _ => x) = x ^ n := by
+  suffices ∃ m : Nat, sum D c (fun _ => (1 : Int)) = m ∧ prod D c (fun _ => x) = x ^ m by
+    obtain ⟨m, length, power⟩ := this; rw [← h, length, power, Field.zpow_natCast]
+  clear h
+  induction D with
+  | nil => exact ⟨0, rfl, (Semiring.pow_zero x).symm⟩
+  | cons j D ih =>
+    obtain ⟨m, length, power⟩ := ih
+    simp only [sum, prod, length, power]; split
+    · exact ⟨m + 1, by omega, by rw [Semiring.pow_succ]; grobner⟩
+    · exact ⟨m, by omega, Semiring.one_mul _⟩
+theorem indicator_all {p : Prop} (h : p ↔ ∀ j, j ∈ D → c j → d j) :
+    (if p then 1 else 0 : R) = prod D c fun j => if d j then 1 else 0 := by
+  induction D generalizing p with
+  | nil => simp_all [prod]
+  | cons j D ih =>
+    rw [prod, ← ih Iff.rfl]; rw [List.forall_mem_cons] at h
+    generalize (∀ j, j ∈ D → c j → d j) = rest at h; clear ih; grind
+theorem indicator_any {p : Prop} (h : p ↔ ∃ j, j ∈ D ∧ c j ∧ d j) :
+    (if p then 1 else 0 : R) = 1 + -prod D c fun j => 1 + -if d j then 1 else 0 := by
+  have := indicator_all (R := R) (D := D) (c := c) (d := (¬d ·)) (p := ¬p) (by simp [h])
+  rw [prod_congr (d := c) (g := fun j => 1 + -if d j then 1 else 0) (fun _ _ => rfl) (by clear h this; grind)] at this
+  rw [← this]; clear h this; grind
+
+attribute [grind =] smaller.eq_1 larger.eq_1 absolute.eq_1
+theorem extreme_congr {pick} {f g : Int → K} (hc : ∀ j, j ∈ D → c j = d j) (h : ∀ j, j ∈ D → d j → f j = g j) :
+    extreme pick D c f = extreme pick D d g := by
+  unfold extreme
+  rw [List.filter_congr (q := (d ·)) fun j mem => by simp only [hc j mem],
+    List.map_congr_left (g := g) fun j mem => h j (List.mem_filter.mp mem).1 (by simpa using (List.mem_filter.mp mem).2)]
+theorem each_term {pick} {f : Int → K} (P : K → Prop) (both : ∀ a b, P (pick a b) ↔ P a ∧ P b)
+    (some : ∃ j, j ∈ D ∧ c j) : P (extreme pick D c f) ↔ ∀ j, j ∈ D → c j → P (f j) := by
+  have terms (Q : K → Prop) : (∀ j, j ∈ D → c j → Q (f j)) ↔ ∀ x ∈ (D.filter (c ·)).map f, Q x := by
+    simp only [List.forall_mem_map, List.mem_filter, decide_eq_true_eq, and_imp]
+  have none := terms fun _ => False
+  rw [terms, extreme]
+  generalize (D.filter (c ·)).map f = l at none
+  match l with
+  | [] => exact some.elim fun j h => (none.mpr (by simp) j h.1 h.2).elim
+  | first :: rest => clear none; induction rest <;> simp_all only [List.foldr, List.forall_mem_cons] <;> grind
+
 /-! ### Draws -/
 
 /-- `F` reads only the draws in `A`. -/
@@ -227,6 +274,29 @@ theorem Valid.independent (v : Valid draws) (A B) (F H) (apart : ∀ k i, A k i 
     · simp only [(hF.average t wA).set a, weighted_const (ts _)]
       rw [← (linear_sum ..).scales]; exact sum_same (by grobner)
 
+omit [CommRing R] in
+theorem Closed.union {A : Int → Nat → Int → Prop} (h : ∀ j, Closed draws (A j)) :
+    Closed draws fun k i => ∃ j, c j ∧ A j k i := by
+  unfold Closed at *; generalize 0 = k at h ⊢
+  induction draws generalizing k with
+  | nil => trivial
+  | cons f rest ih =>
+    exact ⟨fun i y ⟨j, hc, a⟩ ω ω' same => (h j).1 i y a ω ω' fun l m a => same l m ⟨j, hc, a⟩, ih _ fun j => (h j).2⟩
+theorem Valid.independent_factors (v : Valid draws) (A : Int → Nat → Int → Prop) (F : Int → World → R) (nodup : D.Nodup)
+    (apart : ∀ j, j ∈ D → ∀ m, m ∈ D → c j → c m → j ≠ m → ∀ k i, A j k i → ¬A m k i)
+    (closed : ∀ j, Closed draws (A j)) (hF : ∀ j, Reads (A j) (F j)) :
+    E draws (fun ω => prod D c (F · ω)) = prod D c fun j => E draws (F j) := by
+  induction D with
+  | nil => exact v.const 1
+  | cons j D ih =>
+    have ⟨new, nodup⟩ := List.nodup_cons.mp nodup
+    simp only [prod, ← ih nodup fun j hj m hm => apart j (.tail _ hj) m (.tail _ hm)]
+    by_cases hj : c j <;> simp only [hj, if_true, if_false, Semiring.one_mul]
+    exact v.independent (A j) (fun k i => ∃ m, (m ∈ D ∧ c m) ∧ A m k i) _ _
+      (fun k i a ⟨m, hm, b⟩ => apart j (.head _) m (.tail _ hm.1) hj hm.2 (fun same => new (same ▸ hm.1)) k i a b)
+      (closed j) (.union closed) (hF j)
+      fun ω ω' same => prod_congr (fun _ _ => rfl) fun m mem hm => hF m ω ω' fun k i a => same k i ⟨m, ⟨mem, hm⟩, a⟩
+
 theorem Valid.expand (v : Valid draws) (k : Nat) (i : Int) (f : Family R) (A) (F : Int → World → R)
     (family : draws[k]? = some f) (mem : i ∈ f.indices) (out : ¬A k i) (closed : Closed draws A)
     (hF : ∀ y, Reads A (F y)) :
@@ -315,7 +385,6 @@ theorem pow_pos {a : K} {n : Nat} (h : 0 < a) : 0 < a ^ n := by
   induction n with
   | zero => grind
   | succ n ih => exact Semiring.pow_succ a n ▸ OrderedRing.mul_pos ih h
-theorem add_pos {a b : K} (ha : 0 < a) (hb : 0 < b) : 0 < a + b := by grind
 theorem sum_pos {f : Int → K} (some : ∃ j, j ∈ D ∧ c j) (h : ∀ j, j ∈ D → c j → 0 < f j) : 0 < sum D c f := by
   suffices 0 ≤ sum D c f ∧ ((∃ j, j ∈ D ∧ c j) → 0 < sum D c f) from this.2 some
   clear some
@@ -328,11 +397,21 @@ theorem sum_pos {f : Int → K} (some : ∃ j, j ∈ D ∧ c j) (h : ∀ j, j �
 theorem square_nonneg (a : K) : 0 ≤ a ^ 2 := OrderedRing.sq_nonneg
 theorem div_nonneg {a b : K} (ha : 0 ≤ a) (hb : 0 < b) : 0 ≤ a / b :=
   Field.div_eq_mul_inv a b ▸ OrderedRing.mul_nonneg ha (Std.le_of_lt (Field.IsOrdered.inv_pos_iff.mpr hb))
+theorem add_pos_nonneg {a b : K} (ha : 0 < a) (hb : 0 ≤ b) : 0 < a + b := by grind
 theorem add_nonneg {a b : K} (ha : 0 ≤ a) (hb : 0 ≤ b) : 0 ≤ a + b := by grind
 theorem sum_nonneg {f : Int → K} (h : ∀ j, j ∈ D → c j → 0 ≤ f j) : 0 ≤ sum D c f := by
   induction D <;> simp only [sum] <;> grind
 theorem ne_of_pos {a : K} (h : 0 < a) : a ≠ 0 := by grind
 theorem mul_ne {a b : K} (ha : a ≠ 0) (hb : b ≠ 0) : a * b ≠ 0 := by grind
+theorem between {a x b : K} (low : a < x) (high : x < b) : 0 < (x - a) * (b - x) :=
+  OrderedRing.mul_pos (by grind) (by grind)
+
+section
+variable {a b x y : K}
+theorem gap_eq (h : a - b = x - y) : (a = b) = (x = y) := by grind
+theorem gap_lt (h : a - b = x - y) : (a < b) = (x < y) := by grind
+theorem gap_le (h : a - b = x - y) : (a ≤ b) = (x ≤ y) := by grind
+end
 
 /-! ### Logarithms -/
 section
@@ -354,7 +433,9 @@ theorem exp_neg (a : K) : exp (-a) = 1 / exp a := by
   have := exp_add (-a) a; rw [AddCommGroup.neg_add_cancel, exp_zero] at this; grind
 end
 
-attribute [congr] sum_congr branch_congr
+attribute [congr] prod_congr extreme_congr sum_congr branch_congr
+-- Otherwise Lean writes them out, at great cost, to find that two terms differ.
+attribute [irreducible] E sum prod extreme range
 
 /-- Shows a side condition. -/
 syntax "side" : tactic
@@ -369,7 +450,7 @@ macro_rules | `(tactic| side) => `(tactic| first
   | ((with_reducible first | apply OrderedRing.mul_pos | apply div_pos | apply pow_pos | apply mul_ne) <;> side)
   | grind
   | ((with_reducible first | apply Int.mul_ne_zero | apply Int.mul_pos) <;> side)
-  | ((with_reducible first | apply ne_of_pos | apply add_pos | apply Std.le_of_lt) <;> side)
+  | ((with_reducible first | apply ne_of_pos | apply add_pos_nonneg | apply Std.le_of_lt) <;> side)
   | ((with_reducible first | apply OrderedRing.mul_nonneg | apply div_nonneg | apply add_nonneg) <;> side)
   | (split <;> side))
 
@@ -384,17 +465,22 @@ macro "reads" : tactic => `(tactic| (intro _ _ same; first
   | simp +contextual (disch := grind) only [same]))
 
 /-- Writes out sums over listed sets. -/
-macro "list_sums" : tactic => `(tactic| try simp only [sum, every, if_true, if_false, Int.reduceEq, Int.reduceNeg])
+macro "list_sums" : tactic => `(tactic| try simp only [sum, prod, every, if_true, if_false, Int.reduceEq, Int.reduceNeg])
 
 /-- Ends the rule `count`. -/
 macro "counted" : tactic => `(tactic| simp only [List.length, Int.natCast_add, Int.cast_ofNat_Int, Ring.intCast_add,
-  Ring.intCast_sub, Ring.intCast_neg, Ring.intCast_mul, Ring.intCast_ofNat] <;> grind)
+  Ring.intCast_sub, Ring.intCast_neg, Ring.intCast_mul, Ring.intCast_ofNat, cast_self] <;> grind)
 
 /-- Shows an identity of arithmetic. -/
 macro "algebra" : tactic => `(tactic| first
   | with_reducible rfl
   | ((try simp only [Dual.div_eq]) <;> grind)
   | ((with_reducible apply Dual.ext) <;> differentiate <;> grind))
+
+/-- Shows that two comparisons have the same difference of sides. -/
+macro "compared" : tactic => `(tactic| first
+  | ((with_reducible first | apply gap_eq | apply gap_lt | apply gap_le); algebra)
+  | grind)
 
 /-- Shows an identity of arithmetic whose parts may lie beneath sums. -/
 syntax "alike" : tactic

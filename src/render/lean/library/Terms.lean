@@ -129,11 +129,11 @@ def listOf := fold fun _ l => ok (.tuple l)
 /-- An argument that is evaluated before the call, so that no `E` or `grad` in the body reaches it. -/
 def evaluated (x : Term) (body : Term → Term) : Term := fun d ω => do body (of (← x d ω)) d ω
 
-def index (x domain : Term) (body : Term → Term) : Term :=
-  evaluated x fun x => branch (member x domain) (body x) fun _ _ => undefined
-
 /-- A term that reads no draw, so that Lean works it out once. If it did read one it would have no value. -/
 def steady (x : Term) : Term := fun d _ => x d noDraws
+
+def index (x domain : Term) (body : Term → Term) : Term :=
+  evaluated x fun x => branch (steady (member x domain)) (body x) fun _ _ => undefined
 
 class Unknown (α : Type) where value : α
 instance : Unknown Term := ⟨fun _ _ => unknown⟩

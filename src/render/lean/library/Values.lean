@@ -24,25 +24,20 @@ inductive Result (α : Type)
 
 open Result (ok undefined unknown)
 
+-- Lean's kernel evaluates `rec` faster than `match`, so the busiest definitions are written with it.
 instance : Monad Result where
   pure := ok
-  bind r f := match r with
-    | ok a => f a
-    | undefined => undefined
-    | unknown => unknown
-    | .needs draw law => .needs draw law
+  bind r f := r.rec f undefined unknown .needs
 
 def known {α} : Option α → Result α
   | some a => ok a
   | none => unknown
 
-def each {α β} (f : α → Result β) : List α → Result (List β)
-  | [] => ok []
-  | a :: rest => do let b ← f a; let bs ← each f rest; ok (b :: bs)
+def each {α β} (f : α → Result β) (l : List α) : Result (List β) :=
+  l.rec (ok []) fun a _ later => do let b ← f a; let bs ← later; ok (b :: bs)
 
-def reduce {α β} (f : β → α → Result β) (total : β) : List α → Result β
-  | [] => ok total
-  | a :: rest => do reduce f (← f total a) rest
+def reduce {α β} (f : β → α → Result β) (start : β) (l : List α) : Result β :=
+  l.rec (motive := fun _ => β → Result β) ok (fun a _ later total => f total a >>= later) start
 
 /-! ### Arithmetic, with the rules of differentiation -/
 namespace Number
@@ -158,9 +153,9 @@ def keys : Value → Result (List Value)
   | tuple l => ok (positions l)
   | v => v.members
 
-def lexical (order : Value → Value → Result Ordering) : List Value → List Value → Result Ordering
-  | a :: as, b :: bs => do bif (← order a b).isEq then lexical order as bs else order a b
-  | as, bs => ok (compare as.length bs.length)
+def lexical (order : Value → Value → Result Ordering) (as : List Value) : List Value → Result Ordering :=
+  as.rec (fun bs => ok (bs.rec .eq fun _ _ _ => .lt)) fun a _ later bs => bs.rec (ok .gt) fun b rest _ =>
+    order a b >>= fun side => side.rec (ok .lt) (later rest) (ok .gt)
 
 def kind : Value → Nat
   | number _ => 0 | truth _ => 1 | label _ => 2 | tuple _ => 3 | set _ => 4 | table .. => 5
@@ -171,29 +166,26 @@ def insertBy {α} (order : α → α → Result Ordering) : List α → α → R
   | b :: rest, a => do bif (← order a b).isLT then ok (a :: b :: rest) else do ok (b :: (← insertBy order rest a))
 
 /-- The order of keys. Two are the same key if they tie. Sets and tables must list theirs alike. -/
-def orderWithin : Nat → Value → Value → Result Ordering
-  | 0, _, _ => unknown
-  | depth + 1, a, b =>
+def order : Value → Value → Result Ordering :=
+  nesting.rec (fun _ _ => unknown) fun _ order a b =>
     match a, b with
     | label m, label n => ok (bif m.beq n then .eq else bif m.ble n then .lt else .gt)
     | number ⟨.rational p, none⟩, number ⟨.rational q, none⟩ => ok (compare (p.num * q.den) (q.num * p.den))
     | number _, number _ => unknown
     | truth p, truth q => ok (compare p q)
     | tuple as, tuple bs =>
-      bif as.length.beq bs.length then lexical (orderWithin depth) as bs else ok (compare as.length bs.length)
+      bif as.length.beq bs.length then lexical order as bs else ok (compare as.length bs.length)
     | set as, set bs => do
-      let sort := reduce (insertBy (orderWithin depth)) []
-      lexical (orderWithin depth) (← sort as) (← sort bs)
+      let sort := reduce (insertBy order) []
+      lexical order (← sort as) (← sort bs)
     | table ks as, table ls bs => do
-      let .eq ← lexical (orderWithin depth) ks ls | unknown
-      lexical (orderWithin depth) as bs
+      let .eq ← lexical order ks ls | unknown
+      lexical order as bs
     | _, _ => ok (compare a.kind b.kind)
 
-def order := orderWithin nesting
-
-def find {α} (key : Value) : List Value → List α → Result (Option α)
-  | k :: keys, a :: entries => do bif (← order key k).isEq then ok (some a) else find key keys entries
-  | _, _ => ok none
+def find {α} (key : Value) (keys : List Value) : List α → Result (Option α) :=
+  keys.rec (fun _ => ok none) fun k _ later entries => entries.rec (ok none) fun a rest _ =>
+    order key k >>= fun side => side.rec (later rest) (ok (some a)) (later rest)
 
 def among (key : Value) (keys : List Value) : Result Bool := do ok (← find key keys keys).isSome
 

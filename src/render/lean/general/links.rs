@@ -73,8 +73,7 @@ impl General<'_> {
         let mut runs = changes.chunk_by(|a, b| place(a).is_some() && place(a) == place(b)).rev();
         let Some(last) = runs.next() else { return Ok("rfl".into()) };
         runs.try_fold(self.run(last, sort)?, |later, run| {
-            let middle = self.model.writer.write(&run[run.len() - 1].to, sort)?;
-            Ok(format!("(Eq.trans (b := {middle}) {} {later})", self.run(run, sort)?))
+            Ok(format!("(Eq.trans {} {later})", self.run(run, sort)?))
         })
     }
 
@@ -130,9 +129,7 @@ impl General<'_> {
                 format!("(branch_congr {condition} (fun _ => {yes}) fun _ => {no})")
             }
             (Head::Op(Op::Detach), [only]) if sort == Sort::Real => only.clone(),
-            (Head::Op(Op::Grad), [only, _]) | (_, [only]) => {
-                format!("(by refine congrArg _ ?_; exact {only})")
-            }
+            (Head::Op(Op::Grad), [only, _]) | (_, [only]) => format!("(inside {only})"),
             (Head::Op(Op::And | Op::Or), _) => {
                 proofs.into_iter().rev().reduce(|right, left| both(&left, &right)).unwrap_or_default()
             }
@@ -144,7 +141,11 @@ impl General<'_> {
     fn elsewhere(&self, change: &Change, sort: Sort) -> Exported<String> {
         let own = if sort.is_proposition() { Sort::Real } else { sort };
         let equation = self.local(change, own).or_else(|_| self.local(change, Sort::Condition))?;
-        Ok(format!("(by have equation := {equation}; first | (simp only [equation]; done) | grind)"))
+        let [from, to] = [&change.from, &change.to].map(|term| self.model.writer.write(term, sort));
+        let (from, to) = (from?, to?);
+        Ok(format!(
+            "(show {from} = {to} by have equation := {equation}; first | (simp only [equation]; done) | grind)"
+        ))
     }
 
     fn local(&self, change: &Change, sort: Sort) -> Exported<String> {
@@ -184,6 +185,6 @@ fn without_listings(links: &[Link]) -> Vec<Link> {
 fn both(left: &str, right: &str) -> String {
     match (left, right) {
         ("rfl", "rfl") => "rfl".into(),
-        _ => format!("(by refine congr (congrArg _ ?_) ?_; exact {left}; exact {right})"),
+        _ => format!("(both {left} {right})"),
     }
 }

@@ -192,7 +192,7 @@ impl<'t> General<'t> {
 
     /// A function from a possible outcome to the proof.
     fn in_outcome(&self, proof: &str) -> String {
-        format!("(fun ω possible => by {}; exact {proof})", self.model.outcome_facts())
+        format!("(fun ω possible => {}; {proof})", self.model.outcome_facts())
     }
 
     /// Calls of real-valued families and constants stay, as Lean definitions. The rest is written out.

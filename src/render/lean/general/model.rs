@@ -145,7 +145,7 @@ impl<'t> Model<'t> {
         Ok(Family { real: family(Sort::Real)?, moving: family(Sort::Moving).ok(), possible })
     }
 
-    /// A tactic that spells out the hypothesis `possible`, for the side conditions within an outcome.
+    /// The start of a term or tactic that spells out the hypothesis `possible`, for the side conditions within an outcome.
     pub fn outcome_facts(&self) -> String {
         let each = String::from_iter(self.families.iter().map(|family| format!("{} ∧ ", family.possible)));
         let lone =

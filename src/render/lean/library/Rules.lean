@@ -24,6 +24,9 @@ theorem casts (K : Type) [Reals K] (a b : Int) :
 
 /-! ### Sums -/
 
+theorem inside {β : Sort _} {f : α → β} {a x : α} (h : a = x) : f a = f x := congrArg f h
+theorem both {β γ : Sort _} {f : α → β → γ} {a x : α} {b y : β} (left : a = x) (right : b = y) : f a b = f x y :=
+  congr (congrArg f left) right
 theorem sum_congr (hc : ∀ j, j ∈ D → c j = d j) (h : ∀ j, j ∈ D → d j → f j = g j) :
     sum D c f = sum D d g := by
   induction D <;> simp only [sum] <;> grind
@@ -152,7 +155,7 @@ theorem extreme_congr {pick} {f g : Int → K} (hc : ∀ j, j ∈ D → c j = d 
   unfold extreme
   rw [List.filter_congr (q := (d ·)) fun j mem => by simp only [hc j mem],
     List.map_congr_left (g := g) fun j mem => h j (List.mem_filter.mp mem).1 (by simpa using (List.mem_filter.mp mem).2)]
-theorem each_term {pick} {f : Int → K} (P : K → Prop) (both : ∀ a b, P (pick a b) ↔ P a ∧ P b)
+theorem each_term {pick} {f : Int → K} (P : K → Prop) (joint : ∀ a b, P (pick a b) ↔ P a ∧ P b)
     (some : ∃ j, j ∈ D ∧ c j) : P (extreme pick D c f) ↔ ∀ j, j ∈ D → c j → P (f j) := by
   have terms (Q : K → Prop) : (∀ j, j ∈ D → c j → Q (f j)) ↔ ∀ x ∈ (D.filter (c ·)).map f, Q x := by
     simp only [List.forall_mem_map, List.mem_filter, decide_eq_true_eq, and_imp]

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::error::{Result, too_large};
-use super::eval::mdp::solution::Solution;
+use super::eval::mdp::stored::Solution;
 use super::example::Example;
 use super::limits::{FILE_BYTES, FILE_TOKENS, TERM_TOKENS, tokens};
 use super::statement::{Declaration, Kind, Statement};

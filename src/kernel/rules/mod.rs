@@ -193,7 +193,7 @@ impl Rule {
             Rule::Indicator => logic::indicator(before),
             Rule::Each => logic::each(here, before),
             Rule::Guard => checked(logic::guard),
-            Rule::Induction => logic::induction(here, before),
+            Rule::Induction => logic::induction(before),
             Rule::Decide => checked(logic::decide),
             Rule::Compute => checked(compute::compute),
             Rule::Enumerate => compute::enumerate(here, before),

@@ -193,7 +193,7 @@ fn lean_checks_the_founding_results() {
 }
 
 #[test]
-#[ignore = "needs Lean, and a quarter of an hour"]
+#[ignore = "needs Lean, and ten minutes"]
 fn lean_checks_three_quarters_of_the_catalogue() {
     let desk = Desk::with(&[]);
     for file in project_files("certificates", ".cert.json") {

@@ -158,3 +158,16 @@ let C[i, j] = (i, j)
         assert_eq!(Spelling::new(&model.declarations).term(&model.goals[0].statement.parts[0]), written);
     }
 }
+
+#[test]
+fn a_reason_for_undecided_is_in_the_notation_of_the_file() {
+    let claims = "\
+given S: set
+given r: S -> real
+claim sum(1/(t + 1)^2 for t in 0..inf) = 2
+claim size({r(y) for y in S}) >= 1
+claim sorted([r(y) for y in S])[0] <= max(r)
+";
+    let run = Desk::with(&[("a.claim", claims)]).run("probcert prove a.claim");
+    run.exits(3).omits("upward(").omits("list(").omits("distinct(");
+}

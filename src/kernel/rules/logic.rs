@@ -3,7 +3,7 @@
 use super::{Here, only, show};
 use crate::kernel::context::Shape;
 use crate::kernel::error::{ProofFault, Result, brief, require, unshown};
-use crate::kernel::term::{Fold, FoldParts, Head, Op, Term, fresh_name};
+use crate::kernel::term::{Fold, FoldParts, Head, Op, Term};
 
 /// `x` becomes `if c then x else x`, so that each copy can be rewritten knowing c or its negation.
 pub fn cases(_: Here, before: &Term, after: &Term) -> Result<()> {
@@ -35,14 +35,13 @@ pub fn guard(_: Here, before: &Term, after: &Term) -> Result<()> {
 }
 
 /// An `all` over a range need hold only where it does at every smaller index.
-pub fn induction(here: Here, before: &Term) -> Result<Term> {
+pub fn induction(before: &Term) -> Result<Term> {
     let what = "an all over a range, without a condition";
     let all = only(before.as_fold().filter(|all| all.fold == Fold::All && all.condition.is_true()), what)?;
     let low = &only(all.domain.as_op(Op::Range), what)?[0];
-    let earlier = fresh_name(all.variable, |word| here.is_taken(word) || *word == **all.variable);
     let range = low.binary(Op::Range, &Term::var(all.variable).minus(&Term::number(1)));
-    let body = here.substitute(all.body, &[(all.variable.clone(), Term::var(&earlier))]);
-    Ok(all.with(Term::fold(Fold::All, &earlier, range, Term::truth(true), body), all.body.clone()))
+    // The inner `all` binds the name again, but not in its own range.
+    Ok(all.with(FoldParts { domain: &range, ..all }.with_body(all.body.clone()), all.body.clone()))
 }
 
 /// A bound on a max or min, or that a sum of nonnegative numbers is 0, becomes a condition on the terms.

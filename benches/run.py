@@ -8,6 +8,7 @@ import os
 import re
 import subprocess
 import sys
+import time
 import venv
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -30,6 +31,7 @@ PYTHON = VENV / "bin" / "python"
 COLUMNS = [
     "Workload",
     "ms",
+    "CPU ms",
     "`verify` ms",
     "MB",
     "Certificate kB",
@@ -50,7 +52,15 @@ class Measurement:
     """One probcert command, as a whole process."""
 
     seconds: float
+    cpu_seconds: float
     megabytes: float
+
+
+@dataclass(frozen=True)
+class Run:
+    output: str
+    seconds: float
+    cpu_seconds: float
 
 
 @dataclass(frozen=True)
@@ -63,15 +73,15 @@ class PeerResult:
     """The number of distinct square roots, if `value` is only the digits of their sum."""
 
 
-def run(command: Command) -> tuple[str, float]:
-    """What the process prints, and the CPU seconds of all its threads."""
+def run(command: Command) -> Run:
+    start = time.perf_counter()
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True) as process:
         output = process.stdout.read() if process.stdout else ""
         _, status, usage = os.wait4(process.pid, 0)
         process.returncode = os.waitstatus_to_exitcode(status)
     if process.returncode != 0:
         raise BenchmarkError(f"{' '.join(map(str, command))} exited with {process.returncode}\n{output}")
-    return output, usage.ru_utime + usage.ru_stime
+    return Run(output, time.perf_counter() - start, usage.ru_utime + usage.ru_stime)
 
 
 def measure(command: Command, runs: int, folder: Path) -> Measurement:
@@ -79,22 +89,28 @@ def measure(command: Command, runs: int, folder: Path) -> Measurement:
     # That run also warms the caches for the timed ones.
     peak = folder / "peak-kibibytes"
     run(["time", "--format=%M", f"--output={peak}", *command])
-    return Measurement(median(run(command)[1] for _ in range(runs)), int(peak.read_text()) * 1024 / 1e6)
+    timed = [run(command) for _ in range(runs)]
+    return Measurement(
+        median(one.seconds for one in timed),
+        median(one.cpu_seconds for one in timed),
+        int(peak.read_text()) * 1024 / 1e6,
+    )
 
 
 def prove_and_verify(arguments: Command, runs: int, certificate: Path) -> list[float]:
-    """The milliseconds of each, the megabytes of the greater, and the kilobytes of the certificate."""
+    """The times of `prove`, that of `verify`, the megabytes of the greater, and the certificate's size."""
     prove = measure([PROBCERT, "prove", *arguments, "-o", certificate], runs, certificate.parent)
     verify = measure([PROBCERT, "verify", certificate], runs, certificate.parent)
     megabytes = max(prove.megabytes, verify.megabytes)
-    return [1e3 * prove.seconds, 1e3 * verify.seconds, megabytes, certificate.stat().st_size / 1e3]
+    times = [1e3 * prove.seconds, 1e3 * prove.cpu_seconds, 1e3 * verify.seconds]
+    return [*times, megabytes, certificate.stat().st_size / 1e3]
 
 
 def run_peer(case: Case, peer: str, runs: int) -> PeerResult:
     script = "mdps.py" if case.workload.startswith(("grid", "sparse")) else "peers.py"
     command: Command = [PYTHON, PEERS / script, case.workload, peer, *map(str, case.sizes.values())]
-    outputs = [run(command) for _ in range(runs)]
-    results = [PeerResult(seconds, **json.loads(output)) for output, seconds in outputs]
+    timed = [run(command) for _ in range(runs)]
+    results = [PeerResult(one.seconds, **json.loads(one.output)) for one in timed]
     return PeerResult(
         median(result.process_seconds for result in results),
         median(result.seconds for result in results),
@@ -104,7 +120,7 @@ def run_peer(case: Case, peer: str, runs: int) -> PeerResult:
 
 
 def check_agreement(certificate: Path, peer: PeerResult) -> None:
-    rows = json.loads(run([PROBCERT, "verify", certificate, "--json"])[0])["results"]
+    rows = json.loads(run([PROBCERT, "verify", certificate, "--json"]).output)["results"]
     row = next(row for row in rows if row["label"] == "result" and "instance" not in row)
     radicands = set(re.findall(r"sqrt\((\d+)\)", row["value"]))
     if peer.radicals is None:
@@ -152,7 +168,7 @@ def command_row(use: Use, size: int, runs: int, folder: Path) -> list[str]:
         arguments = [certificate]
     program: Command = [ROUND_TRIP] if use.command == "round_trip" else [PROBCERT, use.command]
     own = measure([*program, *arguments], runs, folder)
-    return [figure(1e3 * own.seconds), "", figure(own.megabytes)]
+    return [figure(1e3 * own.seconds), figure(1e3 * own.cpu_seconds), "", figure(own.megabytes)]
 
 
 def prepare() -> None:
@@ -189,7 +205,7 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("filter", nargs="*", help='only print the rows that start so: grpo, "snis 4", audit')
     parser.add_argument("--quick", action="store_true", help="skip the peers that take over 10 s")
-    parser.add_argument("--runs", type=int, default=3, help="take the median of this many runs (default 3)")
+    parser.add_argument("--runs", type=int, default=5, help="take the median of this many runs (default 5)")
     options = parser.parse_args()
     rows: dict[str, Callable[[int, Path], list[str]]] = {
         case.name: partial(case_row, case, options.quick) for case in CASES

@@ -19,6 +19,16 @@ fn a_division_by_zero_names_its_outcome() {
 }
 
 #[test]
+fn masses_too_many_to_merge_at_once_give_the_textbook_mean() {
+    // The binomial theorem gives the right side.
+    let text = "let n = 6000
+index i in 1..n
+draw X[i] ~ bernoulli(1/3)
+claim: E[1/(1 + sum(X[i] for i))] = (1 - (2/3)^(n + 1))/((n + 1)/3)";
+    prove(text, "").exits(0);
+}
+
+#[test]
 fn what_is_too_large_is_undecided_with_its_size() {
     let text = format!(
         "{GROUP}find: E[m / (sd + 1)] at G = 1000000

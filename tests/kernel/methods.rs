@@ -334,7 +334,7 @@ const FAST_PATHS: &[&str] = &[
     // Exponents that are merged, with a count as a weight twice, and a polynomial that overflows.
     "votes(1)^2*(votes(3) - #)/(# + (votes(1) - votes(3))^2)",
     "votes(3)*sum(T[X(i)] for i in 1..5)/(2^62*(votes(1) + votes(2))^2 + votes(3) + #)",
-    "m*sqrt(m + #)*abs(wins(1) - m)",
+    "wins(1)*sqrt(wins(1) + #)*abs(wins(1) - wins(2))",
     // A product with a lead and without, with coefficients and factors that are tables or irrational.
     "(votes(0) + sum(# - R(i) for i in 1..5))/(1 + votes(1))",
     "(T + sqrt(2)*votes(2))*m/(# + votes(1)^2)",

@@ -42,12 +42,15 @@ impl Summation<'_, '_> {
     /// pass of its own: `c` is `sum(c/n for i)`.
     fn share_leads(&mut self, products: &mut Products) -> Result<()> {
         for product in Vec::from_iter(products.keys().filter(|product| product.lead.is_some()).cloned()) {
-            let (plain, Some(group)) = (Product { lead: None, ..product.clone() }, product.lead) else { continue };
+            let (plain, Some(group)) = (Product { lead: None, ..product.clone() }, product.lead) else {
+                continue;
+            };
             let Some(coefficients) = products.remove(&plain) else { continue };
             let whole = self.evaluator.sum(&Vec::from_iter(coefficients.into_values().flatten()))?;
             let share = self.evaluator.binary(Op::Div, &whole, &self.free(group).into())?;
             let led = products.entry(product).or_default();
-            (0..self.groups[group].outcomes.len()).for_each(|at| led.entry(at).or_default().push(share.clone()));
+            (0..self.groups[group].outcomes.len())
+                .for_each(|at| led.entry(at).or_default().push(share.clone()));
         }
         Ok(())
     }

@@ -16,9 +16,15 @@ pub enum Mass {
 
 /// Coprime integers, and the positive unit of which the values are those multiples.
 pub fn whole_multiples(values: &[Rational]) -> (Vec<BigInt>, Rational) {
-    let bottom = values.iter().fold(BigInt::one(), |bottom, value| &bottom / gcd(&bottom, &value.denominator()) * value.denominator());
+    let bottom = values.iter().fold(BigInt::one(), |bottom, value| {
+        &bottom / gcd(&bottom, &value.denominator()) * value.denominator()
+    });
     let tops = Vec::from_iter(values.iter().map(|value| value.numerator() * (&bottom / value.denominator())));
-    let common = tops.iter().filter(|top| !top.is_zero()).fold(BigInt::ZERO, |common, top| gcd(&common, top)).max(BigInt::one());
+    let common = tops
+        .iter()
+        .filter(|top| !top.is_zero())
+        .fold(BigInt::ZERO, |common, top| gcd(&common, top))
+        .max(BigInt::one());
     (tops.iter().map(|top| top / &common).collect(), Rational::new(common, bottom).unwrap_or(Rational::ONE))
 }
 

@@ -26,12 +26,18 @@ struct Part {
 }
 
 impl Sums {
-    pub fn add(&mut self, unit: Rational, coefficient: Value, terms: impl Iterator<Item = (Vec<Value>, Mass)>) {
+    pub fn add(
+        &mut self,
+        unit: Rational,
+        coefficient: Value,
+        terms: impl Iterator<Item = (Vec<Value>, Mass)>,
+    ) {
         let position = self.coefficients.len();
         self.coefficients.push(coefficient);
         let parts = self.parts.entry(unit).or_default();
         for (factors, mass) in terms {
-            let (numbers, others) = factors.into_iter().partition(|factor| matches!(factor, Value::Number(_)));
+            let (numbers, others) =
+                factors.into_iter().partition(|factor| matches!(factor, Value::Number(_)));
             let part = parts.entry(others).or_default();
             if part.coefficients.last() != Some(&position) {
                 part.coefficients.push(position);
@@ -44,7 +50,8 @@ impl Sums {
         let mut totals = vec![];
         for (unit, parts) in &self.parts {
             // Where one part has the unit to itself, its long sum is scaled only once.
-            let (inner, outer) = if parts.len() == 1 { (unit, &Rational::ONE) } else { (&Rational::ONE, unit) };
+            let (inner, outer) =
+                if parts.len() == 1 { (unit, &Rational::ONE) } else { (&Rational::ONE, unit) };
             let mut sums = vec![];
             for (others, part) in parts {
                 let coefficients = Vec::from_iter(part.coefficients.iter().map(|&at| &self.coefficients[at]));
@@ -68,7 +75,13 @@ fn added(evaluator: &mut Evaluator, mut terms: Vec<Value>) -> Result<Value> {
 }
 
 impl Part {
-    fn at_one_key(&self, evaluator: &mut Evaluator, coefficients: &[&Value], products: &[Value], scale: &Rational) -> Result<Value> {
+    fn at_one_key(
+        &self,
+        evaluator: &mut Evaluator,
+        coefficients: &[&Value],
+        products: &[Value],
+        scale: &Rational,
+    ) -> Result<Value> {
         let coefficients = coefficients.iter().map(|coefficient| coefficient.number().cloned());
         let (weights, unit) = Mass::scaled(coefficients.collect::<Result<_>>()?);
         let (mut terms, mut dot) = (vec![], Dot::default());

@@ -1,5 +1,7 @@
 //! Tuples, sets, ranges and tables.
 
+use std::sync::Arc;
+
 use num_bigint::BigInt;
 
 use super::{ENTRY_STEPS, Env, Evaluator};
@@ -82,7 +84,7 @@ impl Evaluator<'_> {
     /// The tuple of these values of these terms. A part that was just built has been charged for.
     pub(super) fn tuple<'a>(
         &mut self,
-        values: Vec<Value>,
+        values: Arc<[Value]>,
         terms: impl IntoIterator<Item = &'a Term>,
     ) -> Result<Value> {
         self.spend_on_entries(values.len())?;

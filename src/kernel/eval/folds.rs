@@ -37,7 +37,7 @@ impl Evaluator<'_> {
             }
         }
         match parts.fold {
-            Fold::List => self.tuple(values, std::iter::repeat(parts.body)),
+            Fold::List => self.tuple(values.into(), std::iter::repeat(parts.body)),
             other => self.reduce(other, members, values),
         }
     }

@@ -74,6 +74,7 @@ pub struct Evaluator<'t> {
     checked_laws: FxHashMap<usize, Rc<draws::Support>>,
     possible_values: FxHashMap<calls::Key, Rc<[Value]>>,
     answered: mdp::Answered,
+    last_row: mdp::CheckedRow,
     timelines: mdp::Timelines,
 }
 
@@ -94,6 +95,7 @@ impl<'t> Evaluator<'t> {
             checked_laws: FxHashMap::default(),
             possible_values: FxHashMap::default(),
             answered: mdp::Answered::default(),
+            last_row: mdp::CheckedRow::default(),
             timelines: mdp::Timelines::default(),
         }
     }
@@ -198,7 +200,11 @@ impl<'t> Evaluator<'t> {
                 self.remember(term, Uses::default(), vec![], &|this| this.applied(op, terms, env))
             }
             (Op::Tuple, entries) => {
-                let values = self.each(entries, env)?;
+                let values = match entries {
+                    [a, b] => [self.eval(a, env)?, self.eval(b, env)?].into(),
+                    [a, b, c] => [self.eval(a, env)?, self.eval(b, env)?, self.eval(c, env)?].into(),
+                    _ => self.each(entries, env)?.into(),
+                };
                 self.tuple(values, entries)
             }
             (_, arguments) => self.applied(op, arguments, env),

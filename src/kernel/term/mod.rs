@@ -350,7 +350,7 @@ impl PartialOrd for Term {
 
 impl PartialEq for Term {
     fn eq(&self, other: &Term) -> bool {
-        self.0.hash == other.0.hash && self.cmp(other).is_eq()
+        Arc::ptr_eq(&self.0, &other.0) || self.0.hash == other.0.hash && self.cmp(other).is_eq()
     }
 }
 

@@ -4,11 +4,10 @@
 //! numerators are then the unknowns times that denominator, whose digits come to an end.
 
 use num_bigint::BigInt;
-use num_traits::Zero;
 
 use super::digits::Base;
 use super::modular::{Factors, Prime, Row};
-use super::reconstruction::fraction;
+use super::reconstruction;
 use crate::kernel::eval::mdp::solution::{Values, WholeChoice};
 use crate::kernel::limits::SOLUTION_BITS;
 
@@ -24,8 +23,8 @@ const SPARE_DIGITS: usize = 4;
 pub fn solve(choices: &[&WholeChoice]) -> Option<Values> {
     for prime in PRIMES {
         let Some(mut lifting) = Lifting::new(choices, Prime(prime)) else { continue };
-        let (numerator, denominator) = lifting.mix()?;
-        if let Some(values) = lifting.values(denominator, numerator.bits() as usize / 59 + SPARE_DIGITS) {
+        let (denominator, bits) = lifting.mix()?;
+        if let Some(values) = lifting.values(denominator, bits as usize / 59 + SPARE_DIGITS) {
             return Some(values);
         }
     }
@@ -94,8 +93,8 @@ impl Lifting {
         self.found += 1;
     }
 
-    /// A random mix of the unknowns, as a numerator and a denominator.
-    fn mix(&mut self) -> Option<(BigInt, BigInt)> {
+    /// A random mix of the unknowns, by its denominator and the bits of its numerator.
+    fn mix(&mut self) -> Option<(BigInt, u64)> {
         let seeds = std::iter::successors(Some(self.base.prime.0), |seed| {
             Some(seed.wrapping_mul(0xd134_2543_de82_ef95).wrapping_add(1))
         });
@@ -111,7 +110,9 @@ impl Lifting {
                     parts.map(|(digit, weight)| i128::from(*digit) * i128::from(*weight)).sum::<i128>(),
                 );
             }
-            if let Some(fraction) = fraction(self.base.number(&mixed), self.base.power(mixed.len())) {
+            if let Some(fraction) =
+                reconstruction::denominator(&self.base.number(&mixed), &self.base.power(mixed.len()))
+            {
                 return Some(fraction);
             }
             next_try += 2 + next_try / 3;
@@ -127,16 +128,16 @@ impl Lifting {
         let mut values = Values { denominator, numerators: vec![] };
         for unknown in 0..self.equations.len() {
             let own = Vec::from_iter((0..length).map(|place| self.at(place)[unknown]));
-            let digits = self.base.product(&factor, &own);
-            let mut numerator = self.base.number(&digits);
-            if !digits[length - 1].is_zero() {
-                let missing;
-                (numerator, missing) = fraction(numerator, self.base.power(length))?;
+            let mut digits = self.base.product(&factor, &own);
+            if digits[length - 1] != 0 {
+                let (missing, _) =
+                    reconstruction::denominator(&self.base.number(&digits), &self.base.power(length))?;
                 values.numerators.iter_mut().for_each(|earlier| *earlier *= &missing);
                 values.denominator *= missing;
                 factor = self.base.digits(&values.denominator).collect();
+                digits = self.base.product(&factor, &own);
             }
-            values.numerators.push(numerator);
+            values.numerators.push(self.base.number(&digits));
         }
         Some(values)
     }

@@ -1,5 +1,6 @@
 //! Solves the Bellman equations of rational MDPs. The kernel checks each solution.
 
+mod combination;
 mod digits;
 mod estimate;
 mod lifting;
@@ -26,7 +27,7 @@ fn solve(problem: &Problem) -> Option<Solution> {
     let mut policy = estimate::policy(problem)?;
     for _ in 0..POLICIES {
         let solution = evaluate(problem, &policy)?;
-        if !problem.equations.has_options() || !improve(problem, &problem.values(&solution)?, &mut policy) {
+        if !problem.equations.has_options() || !improve(problem, &problem.values(&solution)?.0, &mut policy) {
             return Some(solution);
         }
         if problem.equations.ending_policy(&|state, at| policy[state] == at).is_none() {

@@ -8,19 +8,20 @@ use std::collections::BinaryHeap;
 
 use num_bigint::BigInt;
 use num_integer::Integer;
-use num_traits::{One, Signed, Zero};
+use num_traits::{One, Zero};
 
+use super::combination::Combination;
 use super::lifting;
 use crate::kernel::eval::mdp::solution::{Values, WholeChoice};
 
 /// Below so many unknowns, any method is quick.
 const MANY_UNKNOWNS: usize = 100;
-/// The most bits of a weight in the equations that are left over.
-const WIDTH: u64 = 4096;
-/// Those equations may take so many words for each weight of the whole system.
-const SWELLING: usize = 8;
-/// The most words that are held while they are found.
-const WORDS: usize = 1 << 25;
+/// The most bits of a denominator that substitution brings in.
+const BITS: u64 = 4096;
+/// The most digits of a weight in the equations that are left over.
+const DIGITS: usize = 128;
+/// Those equations may take so many digits for each weight of the whole system.
+const SWELLING: usize = 12;
 
 pub struct Tearing<'a> {
     choices: &'a [&'a WholeChoice],
@@ -68,69 +69,76 @@ impl<'a> Tearing<'a> {
 
     /// The torn unknowns, over a denominator that serves all. Nothing if that is not the quicker way.
     pub fn solve(&self) -> Option<Values> {
-        let (count, torn) = (self.choices.len(), self.torn.len());
         let room = SWELLING * self.choices.iter().map(|choice| choice.weights.len()).sum::<usize>();
-        (count >= MANY_UNKNOWNS && torn > 0 && torn * torn <= room).then_some(())?;
-        let (unit, words) = self.scales()?;
-        (torn * torn * words <= room && count * torn * words <= WORDS).then_some(())?;
-        let Values { denominator, numerators } =
-            lifting::solve(&Vec::from_iter(&self.reduced(&unit, words)?))?;
-        let numerators = numerators.into_iter().map(|numerator| numerator * &unit).collect();
-        Some(Values { denominator: denominator * unit, numerators })
+        let room = room.checked_div(self.torn.len()).filter(|room| *room > self.torn.len())?;
+        (self.choices.len() >= MANY_UNKNOWNS).then_some(())?;
+        let (depths, units) = self.layers()?;
+        let reduced = self.reduced(&depths, &units, room.min(DIGITS * (self.torn.len() + 1)))?;
+        let (Values { denominator, numerators }, unit) =
+            (lifting::solve(&Vec::from_iter(&reduced))?, units.last()?);
+        Some(Values {
+            denominator: denominator * unit,
+            numerators: numerators.iter().map(|x| x * unit).collect(),
+        })
     }
 
-    /// Each unknown is a sum of multiples of the torn ones and of 1. This gives a common denominator
-    /// of those multiples, and enough words for a numerator in any equation, with its sign.
-    fn scales(&self) -> Option<(BigInt, usize)> {
-        let size = |choice: &WholeChoice| -> BigInt {
-            choice.weights.iter().map(|(_, weight)| weight).chain([&choice.reward]).map(Signed::abs).sum()
-        };
-        // For each depth of substitution, what all its divisors divide and by how many bits it grows.
-        let (mut depths, mut layers) = (vec![0; self.choices.len()], Vec::<(BigInt, u64)>::new());
+    /// Each unknown is a sum of multiples of the torn ones and of 1. This gives the depth of
+    /// substitution of each, and for each depth a common denominator of those multiples.
+    fn layers(&self) -> Option<(Vec<usize>, Vec<BigInt>)> {
+        let (mut depths, mut units) = (vec![0; self.choices.len()], vec![BigInt::one()]);
         for &(unknown, equation) in &self.derived {
             let choice = self.choices[equation];
-            let depth = unknowns(choice).map(|other| depths[other]).max()?;
-            depths[unknown] = depth + 1;
-            layers.resize(layers.len().max(depth + 1), (BigInt::one(), 0));
-            let (divisor, (multiple, growth)) = (choice.weight(unknown)?, &mut layers[depth]);
+            depths[unknown] = 1 + unknowns(choice).map(|other| depths[other]).max()?;
+            units.resize(units.len().max(depths[unknown] + 1), BigInt::one());
+            let (divisor, multiple) = (choice.weight(unknown)?, &mut units[depths[unknown]]);
             if !multiple.is_multiple_of(divisor) {
-                *multiple = Some(multiple.lcm(divisor)).filter(|multiple| multiple.bits() <= WIDTH)?;
+                *multiple = Some(multiple.lcm(divisor)).filter(|multiple| multiple.bits() <= BITS)?;
             }
-            *growth = (size(choice) / divisor).bits().max(*growth);
         }
-        let last = self.left_over.iter().map(|equation| size(self.choices[*equation]).bits()).max()?;
-        let bits = layers.iter().map(|(multiple, growth)| multiple.bits() + growth).sum::<u64>() + last + 2;
-        (bits <= WIDTH).then(|| (layers.iter().map(|layer| &layer.0).product(), bits.div_ceil(64) as usize))
+        for depth in 1..units.len() {
+            units[depth] = Some(&units[depth - 1] * &units[depth]).filter(|unit| unit.bits() <= BITS)?;
+        }
+        Some((depths, units))
     }
 
-    /// The equations that are left over, in the torn unknowns alone. One substitution finds all their
-    /// weights, as the parts of one long integer.
-    fn reduced(&self, unit: &BigInt, words: usize) -> Option<Vec<WholeChoice>> {
-        let mut values =
-            Values { denominator: unit.clone(), numerators: vec![BigInt::ZERO; self.choices.len()] };
-        for (at, unknown) in self.torn.iter().enumerate() {
-            values.numerators[*unknown] = unit << (64 * words * (at + 1));
+    /// The equations that are left over, in the torn unknowns alone, unless one needs more than `room` digits.
+    fn reduced(&self, depths: &[usize], units: &[BigInt], room: usize) -> Option<Vec<WholeChoice>> {
+        let width = self.torn.len() + 1;
+        let (mut rows, one) =
+            (vec![Combination::default(); depths.len()], Combination::unit(width - 1, width));
+        for (position, unknown) in self.torn.iter().enumerate() {
+            rows[*unknown] = Combination::unit(position, width);
         }
+        let mut uses = vec![0_usize; depths.len()];
+        self.choices.iter().flat_map(|choice| unknowns(choice)).for_each(|unknown| uses[unknown] += 1);
+        // A multiple of an equation's excess, without the unknown that it is about to give.
+        let mut excess =
+            |rows: &mut [Combination], choice: &WholeChoice, own: Option<usize>, factor: &BigInt| {
+                let others =
+                    choice.weights.iter().filter(|(other, weight)| Some(*other) != own && !weight.is_zero());
+                let terms =
+                    others.map(|(other, weight)| (factor / &units[depths[*other]] * weight, &rows[*other]));
+                let sum = Combination::sum(terms.chain([(factor * &choice.reward, &one)]), width);
+                for unknown in unknowns(choice) {
+                    uses[unknown] -= 1;
+                    if uses[unknown] == 0 {
+                        rows[unknown] = Combination::default();
+                    }
+                }
+                (sum.size() <= room).then_some(sum)
+            };
         for &(unknown, equation) in &self.derived {
-            values.numerators[unknown] = self.choices[equation].solved_for(unknown, &values)?;
+            let choice = self.choices[equation];
+            let factor = -(&units[depths[unknown]] / choice.weight(unknown)?);
+            rows[unknown] = excess(&mut rows, choice, Some(unknown), &factor)?;
         }
         let equations = self.left_over.iter().map(|equation| {
-            let mut parts = parts(&self.choices[*equation].excess(&values), words);
-            let reward = parts.next().unwrap_or_default();
-            WholeChoice { scale: BigInt::one(), reward, weights: (0..self.torn.len()).zip(parts).collect() }
+            let choice = self.choices[*equation];
+            let depth = unknowns(choice).map(|unknown| depths[unknown]).max()?;
+            let row = excess(&mut rows, choice, None, &units[depth])?;
+            let weights = (0..width - 1).map(|at| (at, row.integer(at, width))).collect();
+            Some(WholeChoice { scale: BigInt::one(), reward: row.integer(width - 1, width), weights })
         });
-        Some(equations.collect())
+        equations.collect()
     }
-}
-
-/// The signed digits of so many words each, from the lowest on and without end.
-fn parts(number: &BigInt, words: usize) -> impl Iterator<Item = BigInt> + use<> {
-    let (bytes, mut is_short) = (number.to_signed_bytes_le(), false);
-    (0..).map(move |at| {
-        let own = bytes.chunks(8 * words).nth(at).map(BigInt::from_signed_bytes_le);
-        let Some(own) = own else { return BigInt::ZERO };
-        // A negative digit has borrowed 1 from the next.
-        let borrowed = std::mem::replace(&mut is_short, own.is_negative());
-        own + u8::from(borrowed)
-    })
 }

@@ -39,6 +39,13 @@ struct Chance {
     is_positive: bool,
 }
 
+/// The masses of a row, which are often those of the next, and the positions of those that may happen.
+#[derive(Default)]
+pub(super) struct CheckedRow {
+    masses: Vec<Value>,
+    possible: Vec<(usize, Chance)>,
+}
+
 /// One way to leave a state.
 struct Move<'m> {
     chance: Chance,
@@ -183,11 +190,19 @@ impl Evaluator<'_> {
     ) -> Result<()> {
         let (branches, row) =
             (branches.members()?, || format!("the row {}, {}", model.name(state), text(action)));
-        let mut masses = Vec::with_capacity(branches.len());
-        for branch in branches {
-            masses.push(branch.unpack::<3>()?[0].clone());
+        let is_same =
+            |(branch, mass): (&Value, &Value)| branch.unpack::<3>().is_ok_and(|[own, ..]| own == mass);
+        let last = &self.last_row.masses;
+        if branches.is_empty() || branches.len() != last.len() || !branches.iter().zip(last).all(is_same) {
+            let masses = branches
+                .iter()
+                .map(|branch| Ok(branch.unpack::<3>()?[0].clone()))
+                .collect::<Result<Vec<_>>>()?;
+            let possible = self.possible(&masses, &row)?.collect();
+            self.last_row = CheckedRow { masses, possible };
         }
-        for (at, chance) in self.possible(&masses, &row)? {
+        self.spend_on_entries(branches.len())?;
+        for (at, chance) in self.last_row.possible.iter().cloned() {
             let [_, next, reward] = branches[at].unpack()?;
             visit(Move { chance, action, reward, next: position(&model.states, next)? });
         }

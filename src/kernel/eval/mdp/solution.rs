@@ -97,12 +97,6 @@ impl WholeChoice {
         let parts = self.weights.iter().map(|(next, weight)| weight * &values.numerators[*next]);
         parts.fold(&self.reward * &values.denominator, |total, part| total + part)
     }
-
-    /// The numerator of a state, so far 0, at which there is no excess.
-    pub fn solved_for(&self, state: usize, values: &Values) -> Option<BigInt> {
-        let (quotient, rest) = self.excess(values).div_rem(self.weight(state)?);
-        rest.is_zero().then(|| -quotient)
-    }
 }
 
 impl<'a> Problem<'a> {
@@ -112,30 +106,39 @@ impl<'a> Problem<'a> {
         Some(Problem { equations, choices: equations.0.iter().enumerate().map(own).collect::<Option<_>>()? })
     }
 
-    /// The numbers that a solution lists, and those that it derives. They are as yet unchecked.
-    pub fn values(&self, solution: &Solution) -> Option<Values> {
+    /// The numbers that a solution lists or derives, and for each state a choice that has no excess, if
+    /// it was used to derive one.
+    pub fn values(&self, solution: &Solution) -> Option<(Values, Vec<Option<usize>>)> {
         let (count, denominator) = (self.choices.len(), solution.denominator.0.clone());
         (solution.numerators.len() + solution.derived.len() == count && denominator.is_positive())
             .then_some(())?;
-        let mut is_listed = vec![true; count];
+        let mut is_known = vec![true; count];
         for Derivation { state, .. } in &solution.derived {
-            std::mem::take(is_listed.get_mut(*state)?).then_some(())?;
+            std::mem::take(is_known.get_mut(*state)?).then_some(())?;
         }
         let mut values = Values { denominator, numerators: vec![BigInt::ZERO; count] };
-        for (state, listed) in (0..count).filter(|state| is_listed[*state]).zip(&solution.numerators) {
+        for (state, listed) in (0..count).filter(|state| is_known[*state]).zip(&solution.numerators) {
             values.numerators[state].clone_from(&listed.0);
         }
-        let mut room = 2 * limits::SOLUTION_BITS;
-        for &Derivation { state, by, choice } in &solution.derived {
-            values.numerators[state] = self.choices.get(by)?.get(choice)?.solved_for(state, &values)?;
-            room = room.checked_sub(values.numerators[state].bits())?;
+        let (mut room, mut exact) = (2 * limits::SOLUTION_BITS, vec![None; count]);
+        for &Derivation { state, by, choice: at } in &solution.derived {
+            let choice = self.choices.get(by)?.get(at)?;
+            is_known[state] = true;
+            choice.weights.iter().all(|(next, weight)| is_known[*next] || weight.is_zero()).then_some(())?;
+            // The state's own numerator is still 0.
+            let (quotient, rest) = choice.excess(&values).div_rem(choice.weight(state)?);
+            room = room.checked_sub(quotient.bits()).filter(|_| rest.is_zero())?;
+            (values.numerators[state], exact[by]) = (-quotient, Some(at));
         }
-        Some(values)
+        Some((values, exact))
     }
 
     /// The sign of the excess of each choice of the state.
-    fn signs(&self, values: &Values, state: usize) -> Vec<Sign> {
-        self.choices[state].iter().map(|choice| choice.excess(values).sign()).collect()
+    fn signs(&self, values: &Values, state: usize, exact: Option<usize>) -> Vec<Sign> {
+        let sign = |(at, choice): (usize, &WholeChoice)| {
+            if exact == Some(at) { Sign::NoSign } else { choice.excess(values).sign() }
+        };
+        self.choices[state].iter().enumerate().map(sign).collect()
     }
 
     /// The choices that stay within a set of states and give more than the values at every step.
@@ -146,16 +149,16 @@ impl<'a> Problem<'a> {
         if !may_loop || !self.equations.has_options() {
             return None;
         }
-        let signs = Vec::from_iter((0..self.choices.len()).map(|state| self.signs(values, state)));
+        let signs = Vec::from_iter((0..self.choices.len()).map(|state| self.signs(values, state, None)));
         let staying =
             self.equations.staying(&|state, at| goes_on(state, at) && signs[state][at] == Sign::Plus);
         staying.iter().any(|choices| !choices.is_empty()).then_some(staying)
     }
 
     fn check(&self, solution: &Solution) -> std::result::Result<Shown, Misfit> {
-        let (values, mut signs) = (self.values(solution).ok_or(Misfit::Form)?, vec![]);
-        for state in 0..self.choices.len() {
-            signs.push(self.signs(&values, state));
+        let ((values, exact), mut signs) = (self.values(solution).ok_or(Misfit::Form)?, vec![]);
+        for (state, exact) in exact.into_iter().enumerate() {
+            signs.push(self.signs(&values, state, exact));
             if signs[state].iter().max() != Some(&Sign::NoSign) {
                 return self.gaining(&values).map(Shown::Gaining).ok_or(Misfit::Equation(state));
             }

@@ -1,47 +1,13 @@
 //! Tuples, sets, ranges and tables.
 
-use std::sync::Arc;
-
 use num_bigint::BigInt;
 
-use super::{ENTRY_STEPS, Env, Evaluator};
+use super::{Env, Evaluator};
 use crate::kernel::error::{Gap, ProofFault, Result, require, too_large, unshown};
 use crate::kernel::limits;
 use crate::kernel::number::Rational;
-use crate::kernel::term::{Fold, Head, MAX_DEPTH, Op, Term};
+use crate::kernel::term::{Op, Term};
 use crate::kernel::value::{Keys, Value, check_length};
-
-impl Value {
-    pub fn lookup(&self, key: &Value) -> Result<Value> {
-        let found = match self {
-            Value::Table(table) => table.get(key)?,
-            Value::Set(keys) => keys.position(key)?.map(|_| key),
-            Value::Tuple(entries) => {
-                Keys::default().position(key)?;
-                let position = key.as_rational().and_then(Rational::to_i64);
-                position.and_then(|position| entries.get(usize::try_from(position).ok()?))
-            }
-            other => return Err(other.mistyped("a table to look up in")),
-        };
-        Ok(found.ok_or(Gap::OutOfRange)?.clone())
-    }
-
-    /// The entries of a tuple of exactly this length.
-    pub(super) fn unpack<const LENGTH: usize>(&self) -> Result<&[Value; LENGTH]> {
-        let entries = if let Value::Tuple(entries) = self { entries.as_ref().try_into().ok() } else { None };
-        entries.ok_or_else(|| self.mistyped("a tuple of another length"))
-    }
-}
-
-/// Whether each evaluation of the term makes and charges for its value anew. Such terms add
-/// little depth to the values within them.
-fn is_built(term: &Term) -> bool {
-    let is_list = match term.head() {
-        Head::Op(Op::Concat) => term.children().iter().all(is_built),
-        head => matches!(head, Head::Op(Op::Tuple) | Head::Fold(Fold::List, _)),
-    };
-    is_list && term.has_variables() && term.depth() <= MAX_DEPTH / 8
-}
 
 impl Evaluator<'_> {
     pub(super) fn collection(&mut self, op: Op, values: &[Value]) -> Result<Value> {
@@ -85,43 +51,6 @@ impl Evaluator<'_> {
         };
         self.spend_on_nesting(&result)?;
         Ok(result)
-    }
-
-    /// The tuple of these values of these terms. A part that was just built has been charged for.
-    pub(super) fn tuple<'a>(
-        &mut self,
-        values: Arc<[Value]>,
-        terms: impl IntoIterator<Item = &'a Term>,
-    ) -> Result<Value> {
-        self.spend_on_entries(values.len())?;
-        for (value, term) in values.iter().zip(terms) {
-            if !value.entries().is_empty() && !is_built(term) {
-                self.spend_at_depth(value, 1)?;
-            }
-        }
-        Ok(Value::tuple(values))
-    }
-
-    /// Charges for every entry as if none were shared, which bounds all later walks over the value.
-    pub(super) fn spend_on_nesting(&mut self, value: &Value) -> Result<()> {
-        self.spend_at_depth(value, 0)
-    }
-
-    fn spend_at_depth(&mut self, value: &Value, depth: usize) -> Result<()> {
-        /// Stops at `limits::FUEL`. Tells whether the value is shallow enough.
-        fn add_up(value: &Value, depth: usize, steps: &mut u64) -> bool {
-            let keys = if let Value::Table(table) = value { table.keys.list() } else { &[] };
-            *steps += ENTRY_STEPS * value.entries().len() as u64;
-            let mut is_shallow = |inner: &Value| {
-                inner.entries().is_empty() || *steps > limits::FUEL || add_up(inner, depth + 1, steps)
-            };
-            depth <= MAX_DEPTH / 4
-                && value.entries().iter().all(&mut is_shallow)
-                && keys.iter().all(is_shallow)
-        }
-        check_length(value.entries().len())?;
-        let mut steps = 0;
-        if add_up(value, depth, &mut steps) { self.spend(steps) } else { too_large("a deeply nested value") }
     }
 
     pub(super) fn range(&mut self, low: &Value, high: &Value) -> Result<Vec<Value>> {

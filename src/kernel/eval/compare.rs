@@ -60,9 +60,8 @@ impl Evaluator<'_> {
     /// `!=` negates `=`; the others hold at every key.
     pub fn compare(&mut self, op: Op, a: &Value, b: &Value) -> Result<bool> {
         self.spend(1)?;
-        if let (Some(a), Some(b)) = (a.as_rational(), b.as_rational())
-            && a.bits().max(b.bits()) < 64
-        {
+        if let (Some(a), Some(b)) = (a.as_rational(), b.as_rational()) {
+            self.spend(a.bits().max(b.bits()) / 128)?;
             return Ok(Signs::of(&(a.cmp(b) as i64).into()).within(op.signs()));
         }
         match (a, b) {

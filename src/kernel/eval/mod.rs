@@ -8,7 +8,9 @@ mod compare;
 mod draws;
 mod env;
 mod folds;
+mod fuel;
 mod gradient;
+mod laws;
 pub mod mdp;
 mod series;
 mod statistic;
@@ -17,8 +19,7 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-use super::error::{Fault, Result, too_large};
-use super::limits;
+use super::error::{Fault, Result};
 use super::number::Facts;
 use super::term::{Head, Op, Term};
 use super::theory::{Theory, Uses};
@@ -32,8 +33,6 @@ use env::Slot;
 use gradient::Direction;
 
 const LONG_SUM: usize = 16;
-/// The steps that an entry of a tuple, set or table costs.
-const ENTRY_STEPS: u64 = 16;
 
 fn is_more_than_arithmetic(term: &Term) -> bool {
     match term.head() {
@@ -46,11 +45,6 @@ fn is_more_than_arithmetic(term: &Term) -> bool {
 pub fn is_long_constant(term: &Term) -> bool {
     term.as_op(Op::Add).is_some_and(|terms| terms.len() >= LONG_SUM)
         && !term.any(&mut is_more_than_arithmetic)
-}
-
-#[cold]
-fn past_limit<T>(before: &str, limit: u64, after: &str) -> Result<T> {
-    too_large(format!("{before} {limit} {after}"))
 }
 
 pub struct Evaluator<'t> {
@@ -71,7 +65,7 @@ pub struct Evaluator<'t> {
     remembered: FxHashMap<calls::Key, Value>,
     /// Terms without variables that were met within a fold or a call; `None` if one is not constant.
     constants: FxHashMap<Term, Option<Value>>,
-    checked_laws: FxHashMap<usize, Rc<draws::Support>>,
+    checked_laws: FxHashMap<usize, Rc<laws::Support>>,
     possible_values: FxHashMap<calls::Key, Rc<[Value]>>,
     answered: mdp::Answered,
     last_row: mdp::CheckedRow,
@@ -98,31 +92,6 @@ impl<'t> Evaluator<'t> {
             last_row: mdp::CheckedRow::default(),
             timelines: mdp::Timelines::default(),
         }
-    }
-
-    fn spend(&mut self, steps: u64) -> Result<()> {
-        self.spent = self.spent.saturating_add(steps);
-        if self.spent.saturating_add(self.borrowed) > limits::FUEL {
-            return past_limit("more than", limits::FUEL, "steps of evaluation");
-        }
-        Ok(())
-    }
-
-    fn spend_on_entries(&mut self, count: usize) -> Result<()> {
-        super::value::check_length(count)?;
-        self.spend(ENTRY_STEPS * count as u64)
-    }
-
-    fn deeper<T>(&mut self, work: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
-        self.deepest = self.deepest.max(self.depth);
-        if self.depth >= limits::EVALUATION_DEPTH {
-            return past_limit("an evaluation nested more than", limits::EVALUATION_DEPTH as u64, "deep");
-        }
-        self.spend(1)?;
-        self.depth += 1;
-        let result = work(self);
-        self.depth -= 1;
-        result
     }
 
     /// The term must have passed [`Theory::check_scope`].
@@ -198,6 +167,9 @@ impl<'t> Evaluator<'t> {
             (Op::Expect | Op::Law, _) => self.averaged(op, term, env),
             (Op::Add, terms) if is_long_constant(term) => {
                 self.remember(term, Uses::default(), vec![], &|this| this.applied(op, terms, env))
+            }
+            (Op::Value | Op::Optimal, arguments) if self.directions.is_empty() => {
+                self.once_if_closed(term, &|this| this.applied(op, arguments, env))
             }
             (Op::Tuple, entries) => {
                 let values = match entries {

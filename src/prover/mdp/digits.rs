@@ -8,6 +8,8 @@ use super::modular::Prime;
 
 /// So many products of digits sum to less than `2^125` in size.
 const PRODUCTS: usize = 127;
+/// Fewer zeros than this are multiplied rather than skipped.
+const GAP: usize = 8;
 
 #[derive(Clone, Copy)]
 pub struct Base {
@@ -16,13 +18,33 @@ pub struct Base {
     inverse: i128,
 }
 
-fn times(a: i64, b: i64) -> i128 {
-    i128::from(a).wrapping_mul(b.into())
+/// Modulo `2^128`.
+fn dot<'a>(pairs: impl Iterator<Item = (&'a i64, &'a i64)>) -> i128 {
+    pairs.fold(0, |total, (a, b)| total.wrapping_add(i128::from(*a).wrapping_mul((*b).into())))
 }
 
-/// Modulo `2^128`.
-fn dot(row: &[(usize, i64)], vector: &[i64]) -> i128 {
-    row.iter().fold(0, |total, &(at, digit)| total.wrapping_add(times(digit, vector[at])))
+/// A row of digits, as runs of neighbours with the place at which each starts.
+pub struct Runs(Vec<(usize, Vec<i64>)>);
+
+impl Runs {
+    pub fn of(mut digits: Vec<(usize, i64)>) -> Runs {
+        digits.sort_unstable();
+        let mut runs = Vec::<(usize, Vec<i64>)>::new();
+        for (place, digit) in digits {
+            match runs.last_mut() {
+                Some((start, run)) if place - *start < PRODUCTS.min(run.len() + GAP) => {
+                    run.resize(place - *start, 0);
+                    run.push(digit);
+                }
+                _ => runs.push((place, vec![digit])),
+            }
+        }
+        Runs(runs)
+    }
+
+    pub fn size(&self) -> usize {
+        self.0.iter().map(|(_, run)| run.len()).sum()
+    }
 }
 
 impl Base {
@@ -47,9 +69,10 @@ impl Base {
             if rest.bits() < 59 {
                 return std::mem::take(&mut rest).to_i64().filter(|digit| *digit != 0);
             }
-            let (higher, residue) = rest.div_mod_floor(&prime.into());
-            let digit = self.digit(residue.to_u64()?);
-            rest = higher + u8::from(digit < 0);
+            let (higher, residue) = rest.div_rem(&prime.into());
+            let residue = residue.to_i64()?;
+            let digit = self.digit(self.residue(residue.into()));
+            rest = higher + (residue - digit).signum();
             Some(digit)
         })
     }
@@ -77,22 +100,23 @@ impl Base {
     }
 
     /// `start` plus the product of a sparse row and a vector, modulo `2^128` and modulo the prime.
-    pub fn sum(self, start: i128, row: &[(usize, i64)], vector: &[i64]) -> (i128, u64) {
-        self.total(start, row.chunks(PRODUCTS).map(|chunk| dot(chunk, vector)))
+    pub fn sum(self, start: i128, row: &Runs, vector: &[i64]) -> (i128, u64) {
+        self.total(start, row.0.iter().map(|(place, run)| dot(run.iter().zip(&vector[*place..]))))
     }
 
-    /// The same sum over the prime, which divides it. The quotient is short, so an overflow does no harm.
+    /// Such a sum over the prime, which divides it. The quotient is short, so an overflow does no harm.
     pub fn carry(self, start: i128, row: &[(usize, i64)], vector: &[i64]) -> i128 {
-        start.wrapping_add(dot(row, vector)).wrapping_mul(self.inverse)
+        start
+            .wrapping_add(dot(row.iter().map(|(place, digit)| (digit, &vector[*place]))))
+            .wrapping_mul(self.inverse)
     }
 
     /// The lowest digits of the product, as many as `b` has.
     pub fn product(self, a: &[i64], b: &[i64]) -> Vec<i64> {
         let mut carry = 0;
         Vec::from_iter((0..b.len()).map(|place| {
-            let parts = a.chunks(PRODUCTS).zip(b[..=place].rchunks(PRODUCTS)).map(|(a, b)| {
-                a.iter().zip(b.iter().rev()).fold(0, |total: i128, (x, y)| total.wrapping_add(times(*x, *y)))
-            });
+            let parts = a.chunks(PRODUCTS).zip(b[..=place].rchunks(PRODUCTS));
+            let parts = parts.map(|(a, b)| dot(a.iter().zip(b.iter().rev())));
             let (total, residue) = self.total(carry, parts);
             let digit = self.digit(residue);
             carry = total.wrapping_sub(digit.into()).wrapping_mul(self.inverse);

@@ -5,7 +5,7 @@
 
 use num_bigint::BigInt;
 
-use super::digits::Base;
+use super::digits::{Base, Runs};
 use super::modular::{Factors, Prime, Row};
 use super::reconstruction;
 use crate::kernel::eval::mdp::solution::{Values, WholeChoice};
@@ -35,7 +35,7 @@ struct Equation {
     /// The lowest digit of each weight, with its unknown.
     lowest: Vec<(usize, i64)>,
     /// The other digits, each with the place of its factor among the last digits of the unknowns.
-    higher: Vec<(usize, i64)>,
+    higher: Runs,
     reward: Vec<i64>,
     carry: i128,
 }
@@ -63,7 +63,12 @@ impl Lifting {
                 lowest.push((*unknown, digits.next().unwrap_or(0)));
                 higher.extend(digits.zip(1..).map(|(digit, back)| (reach + unknown - back * count, digit)));
             }
-            Equation { lowest, higher, reward: base.digits(&choice.reward).collect(), carry: 0 }
+            Equation {
+                lowest,
+                higher: Runs::of(higher),
+                reward: base.digits(&choice.reward).collect(),
+                carry: 0,
+            }
         }));
         let negated = |&(unknown, digit): &(usize, i64)| (unknown, base.residue((-digit).into()));
         let rows = equations.iter().map(|equation| Row::from_iter(equation.lowest.iter().map(negated)));
@@ -99,7 +104,8 @@ impl Lifting {
             Some(seed.wrapping_mul(0xd134_2543_de82_ef95).wrapping_add(1))
         });
         let mix = Vec::from_iter(seeds.skip(1).take(self.equations.len()).map(|seed| (seed >> 40) as i64));
-        let products = self.factors.size() + self.equations.iter().map(|own| own.higher.len()).sum::<usize>();
+        let products =
+            self.factors.size() + self.equations.iter().map(|own| own.higher.size()).sum::<usize>();
         let most = DIGITS.min(WORK / products.max(1)).min(SOLUTION_BITS as usize / (64 * mix.len().max(1)));
         let (mut mixed, mut next_try) = (vec![], 4);
         while next_try <= most {
@@ -115,7 +121,7 @@ impl Lifting {
             {
                 return Some(fraction);
             }
-            next_try += 2 + next_try / 3;
+            next_try += 2 + next_try / 5;
         }
         None
     }

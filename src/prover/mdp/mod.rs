@@ -8,9 +8,11 @@ mod modular;
 mod reconstruction;
 mod tearing;
 
+use std::sync::Arc;
+
 use num_bigint::BigInt;
 
-use crate::kernel::eval::mdp::solution::{Problem, Solver, Values, WholeChoice};
+use crate::kernel::eval::mdp::solution::{Offers, Problem, Solver, Values, WholeChoice};
 use crate::kernel::eval::mdp::stored::{DECIMAL_BITS, Derivation, Integer, Solution};
 use crate::kernel::limits::SOLUTION_BITS;
 use tearing::Tearing;
@@ -22,19 +24,22 @@ const POLICIES: usize = 200;
 /// Fewer states than this are listed rather than derived.
 const FEW_STATES: usize = 16;
 
-/// Policy iteration in exact numbers, from the policy that floating point suggests.
-fn solve(problem: &Problem) -> Option<Solution> {
-    let mut policy = estimate::policy(problem)?;
-    for _ in 0..POLICIES {
-        let solution = evaluate(problem, &policy)?;
-        if !problem.equations.has_options() || !improve(problem, &problem.values(&solution)?.0, &mut policy) {
-            return Some(solution);
+/// Policy iteration in exact numbers, from the policy that floating point suggests. It goes on only
+/// if the kernel finds that the last values are not the best.
+fn solve<'p>(problem: &'p Problem) -> Offers<'p> {
+    let (mut policy, mut last) = (estimate::policy(problem), None::<Arc<Solution>>);
+    let next = move || {
+        let chosen = policy.as_mut()?;
+        if let Some(last) = &last {
+            improve(problem, &problem.values(last)?.0, chosen).then_some(())?;
+            if problem.equations.ending_policy(&|state, at| chosen[state] == at).is_none() {
+                return gain_without_bound(problem, &policy.take()?).map(Arc::new);
+            }
         }
-        if problem.equations.ending_policy(&|state, at| policy[state] == at).is_none() {
-            return gain_without_bound(problem, &policy);
-        }
-    }
-    None
+        last = evaluate(problem, chosen).map(Arc::new);
+        last.clone()
+    };
+    Box::new(std::iter::from_fn(next).take(POLICIES))
 }
 
 fn chosen<'a>(problem: &'a Problem, policy: &[usize]) -> Vec<&'a WholeChoice> {

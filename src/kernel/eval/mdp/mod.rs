@@ -1,7 +1,6 @@
 //! Finite MDPs: the checked model, and the moves that it allows.
 
-mod cases;
-mod diagram;
+mod choices;
 mod elimination;
 mod episodes;
 pub mod equations;

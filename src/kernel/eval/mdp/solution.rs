@@ -39,10 +39,12 @@ pub struct Problem<'a> {
     pub choices: Vec<Vec<WholeChoice>>,
 }
 
+pub type Offers<'p> = Box<dyn Iterator<Item = Arc<Solution>> + 'p>;
+
 /// Where solutions come from. Neither source is trusted.
 #[derive(Clone, Debug)]
 pub enum Solver {
-    Guess(fn(&Problem) -> Option<Solution>),
+    Guess(for<'p> fn(&'p Problem) -> Offers<'p>),
     /// With an empty list the kernel eliminates, as it does for symbolic models.
     Listed(Arc<[Arc<Solution>]>),
 }
@@ -205,26 +207,26 @@ impl Solutions {
     pub(super) fn settle(&self, problem: &Problem, states: &[Value]) -> Result<Option<Shown>> {
         let offered = match &self.solver {
             Solver::Listed(listed) if listed.is_empty() => return Ok(None),
-            Solver::Listed(listed) => listed.clone(),
-            Solver::Guess(guess) => match guess(problem) {
-                Some(solution) => [Arc::new(solution)].into(),
-                None => return too_large(format!("the Bellman equations of {} states", states.len())),
-            },
+            Solver::Listed(listed) => Box::new(listed.iter().cloned()),
+            Solver::Guess(guess) => guess(problem),
         };
         let mut nearest = Misfit::Form;
-        for solution in offered.iter() {
-            match problem.check(solution) {
+        for solution in offered {
+            match problem.check(&solution) {
                 Ok(shown) => {
                     let values =
                         if let Shown::Values(values, _) = &shown { Some(values.clone()) } else { None };
                     let mut used = self.used.lock().unwrap_or_else(PoisonError::into_inner);
-                    let known = used.entry(solution.clone()).or_default();
+                    let known = used.entry(solution).or_default();
                     *known = known.take().or(values);
                     return Ok(Some(shown));
                 }
                 Err(misfit) => nearest = nearest.max(misfit),
             }
         }
-        Err(nearest.error(states))
+        match self.solver {
+            Solver::Listed(_) => Err(nearest.error(states)),
+            Solver::Guess(_) => too_large(format!("the Bellman equations of {} states", states.len())),
+        }
     }
 }

@@ -1,10 +1,10 @@
-//! From a model to its Bellman equations, and from those to a number for each state.
+//! A number for each state: by backward induction, or as the fixed point of the equations.
 
 use std::rc::Rc;
 
+use super::Model;
 use super::equations::{Choice, Equations};
 use super::solution::{Problem, Shown, Values};
-use super::{Model, Move};
 use crate::kernel::dual::Dual;
 use crate::kernel::error::{Result, too_large, unshown};
 use crate::kernel::eval::Evaluator;
@@ -51,28 +51,12 @@ impl Evaluator<'_> {
     pub(super) fn solve(&mut self, question: Question, model: &Model, policy: &Value) -> Result<Solved> {
         let is_discounted = self.facts.signs(Dual::from(1).minus(&model.discount)?.value());
         let mut is_certain = is_discounted.within(Signs::ZERO);
-        let (mut equations, one) = (Equations(vec![]), Value::from(1));
-        for state in 0..model.states.list().len() {
-            let mut choices = Vec::with_capacity(1);
-            if model.is_terminal(state) {
-                choices.push(Choice::stop(None));
-            } else if question == Question::Optimal {
-                for row @ (action, _) in model.actions(state)?.entries() {
-                    let mut moves = vec![];
-                    self.branches(model, state, row, &mut |step| moves.push(step))?;
-                    let choice = self.choice(model, &moves, &mut is_certain)?;
-                    choices.push(Choice { action: Some(action.clone()), ..choice });
-                }
-            } else {
-                let mut moves = self.moves(model, policy, state)?;
-                if question == Question::Occupancy {
-                    moves.iter_mut().for_each(|step| step.reward = &one);
-                }
-                choices.push(self.choice(model, &moves, &mut is_certain)?);
-            }
-            choices.iter_mut().for_each(|choice| choice.ends |= is_discounted.within(Signs::POSITIVE));
-            equations.0.push(choices);
-        }
+        let mut equations = self.equations(question, model, policy, &mut is_certain)?;
+        equations
+            .0
+            .iter_mut()
+            .flatten()
+            .for_each(|choice| choice.ends |= is_discounted.within(Signs::POSITIVE));
         let horizon = model.horizon.or(model.discount.is_zero().then_some(1));
         let mut leads = vec![None; equations.0.len()];
         if horizon.is_none() && !is_discounted.within(Signs::POSITIVE) {
@@ -95,77 +79,6 @@ impl Evaluator<'_> {
             None => self.fixed_point(model, equations)?,
         };
         Ok(Solved { is_certain, leads: either(leads, solved.leads), ..solved })
-    }
-
-    /// Clears `is_certain` if a mass or a reward may or may not be 0.
-    fn choice(&mut self, model: &Model, moves: &[Move], is_certain: &mut bool) -> Result<Choice> {
-        let mut choice = Choice { ends: false, ..Choice::stop(None) };
-        for Move { chance, reward, next, .. } in moves {
-            let reward = reward.number()?;
-            let is_earned = self.facts.signs(reward.value()).within(Signs::NONZERO);
-            *is_certain &= chance.is_positive && (is_earned || reward.is_zero());
-            choice.is_silent &= reward.is_zero();
-            choice.reward = choice.reward.plus(&chance.mass.times(reward)?)?;
-            choice.sure.extend(chance.is_positive.then_some(*next));
-        }
-        let mut masses = Vec::from_iter(moves.iter().map(|step| (step.next, &step.chance.mass)));
-        masses.sort_by_key(|(next, _)| *next);
-        for same in masses.chunk_by(|a, b| a.0 == b.0) {
-            let mass = same[1..].iter().try_fold(same[0].1.clone(), |total, (_, mass)| total.plus(mass))?;
-            choice.next.push((same[0].0, mass.times(&model.discount)?));
-        }
-        Ok(choice)
-    }
-
-    /// Without a discount, a return exists just when the rewards stop with probability 1. So a state
-    /// that can earn 0 for ever may stop, and a choice that risks a loop of rewards without end is
-    /// dropped. Gives the leads of the states that are left without a choice.
-    fn cut_loops(&mut self, equations: &mut Equations) -> Result<Vec<Option<usize>>> {
-        let has_options = equations.has_options();
-        let silent = equations.staying(&|state, at| equations.0[state][at].is_silent);
-        for (choices, silent) in equations.0.iter_mut().zip(silent) {
-            let Some(&at) = silent.first() else { continue };
-            let stop = Choice::stop(choices[at].action.clone());
-            choices.splice(..if has_options && !choices[at].ends { 0 } else { 1 }, [stop]);
-        }
-        let (whole, exits) = (equations.clone(), equations.ways_to_end(&|_, _| true));
-        loop {
-            let before = equations.size();
-            self.spend(before as u64)?;
-            let ways = equations.ways_to_end(&|_, _| true);
-            let safe = equations.staying(&|state, _| ways[state].is_some());
-            for (choices, safe) in equations.0.iter_mut().zip(safe) {
-                *choices = safe.into_iter().map(|at| choices[at].clone()).collect();
-            }
-            if equations.size() == before {
-                break;
-            }
-        }
-        let is_trap = |state: usize, at: usize| exits[state].is_none() && !whole.0[state][at].is_silent;
-        let leads = whole.leads(&|state, _| equations.0[state].is_empty(), &is_trap);
-        let states = equations.0.iter_mut().zip(leads).enumerate();
-        let leads = states.map(|(state, (choices, lead))| {
-            let is_endless = choices.is_empty();
-            choices.extend(is_endless.then(|| Choice::stop(whole.0[state][0].action.clone())));
-            is_endless.then_some(lead.unwrap_or(state))
-        });
-        Ok(leads.collect())
-    }
-
-    /// The equations of the discounted visits: those to a state are its start mass and what flows in.
-    fn inflows(&mut self, model: &Model, equations: &Equations) -> Result<Equations> {
-        let mut inflows = vec![Choice::stop(None); equations.0.len()];
-        for (state, chance) in self.starts(model)? {
-            inflows[state].reward = chance.mass;
-        }
-        for (state, choices) in equations.0.iter().enumerate() {
-            for (next, weight) in &choices[0].next {
-                inflows[*next].next.push((state, weight.clone()));
-            }
-        }
-        let counted =
-            |(state, inflow)| vec![if model.is_terminal(state) { Choice::stop(None) } else { inflow }];
-        Ok(Equations(inflows.into_iter().enumerate().map(counted).collect()))
     }
 
     /// Backward induction, from the horizon to time 0. The values of one time share a denominator.

@@ -1,21 +1,19 @@
 //! What terms evaluate to.
 
-use std::hash::{BuildHasher, Hash, Hasher};
+mod keys;
+
+use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
-use rustc_hash::{FxBuildHasher, FxHashMap};
-
 use super::dual::Dual;
-use super::error::{Error, Fault, Result, brief, too_large, unshown};
+use super::error::{Error, Fault, Gap, Result, brief, too_large};
 use super::limits;
 use super::number::{Rational, Scalar};
 use super::term::{Name, Op, Term};
-
-/// So many keys are searched in turn.
-const FEW_KEYS: usize = 8;
+pub use keys::{Keys, Table};
 
 /// Equality here is identity of normal forms. It decides equality only for keys.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Value {
     Number(Dual),
     Truth(bool),
@@ -28,7 +26,7 @@ pub enum Value {
 }
 
 /// An integer in a range. All that can be learned of it is that it differs from those it is `apart` from.
-#[derive(Debug, PartialEq, Eq, Hash)]
+#[derive(Debug, PartialEq, Eq)]
 pub struct Anonymous {
     pub(super) serial: u64,
     pub(super) low: i64,
@@ -36,114 +34,28 @@ pub struct Anonymous {
     pub(super) apart: Vec<Value>,
 }
 
-/// Distinct keys in the order that they were written. Equality ignores the order.
-#[derive(Debug, Default)]
-pub struct Keys {
-    list: Vec<Value>,
-    /// Empty while the list is short.
-    positions: FxHashMap<Value, usize>,
-}
-
-#[derive(Debug)]
-pub struct Table {
-    pub keys: Arc<Keys>,
-    pub values: Vec<Value>,
-}
-
-impl Keys {
-    /// The position of the key, which is added if it is new.
-    pub fn insert(&mut self, key: &Value) -> Result<usize> {
-        if let Some(position) = self.position(key)? {
-            return Ok(position);
-        }
-        check_length(self.list.len() + 1)?;
-        self.list.push(key.clone());
-        if self.list.len() > FEW_KEYS {
-            self.positions.reserve(self.list.capacity() - self.positions.len());
-            for position in self.positions.len()..self.list.len() {
-                self.positions.insert(self.list[position].clone(), position);
-            }
-        }
-        Ok(self.list.len() - 1)
-    }
-
-    fn with_room(count: usize) -> Keys {
-        Keys { list: Vec::with_capacity(count), ..Keys::default() }
-    }
-
-    pub fn distinct(keys: &[Value]) -> Result<Arc<Keys>> {
-        let mut distinct = Keys::with_room(keys.len().min(1 << 12));
-        keys.iter().try_for_each(|key| distinct.insert(key).map(drop))?;
-        Ok(Arc::new(distinct))
-    }
-
-    pub fn position(&self, key: &Value) -> Result<Option<usize>> {
-        match self.find(key) {
-            None if !key.is_key() => {
-                unshown(format!("which key {} is: a key must be a fixed rational", brief(&key.to_term())))
-            }
-            found => Ok(found),
-        }
-    }
-
-    /// What is identical to a key is one.
-    fn find(&self, key: &Value) -> Option<usize> {
-        if self.positions.is_empty() {
-            self.list.iter().position(|own| own == key)
-        } else {
-            self.positions.get(key).copied()
-        }
-    }
-
-    pub fn list(&self) -> &[Value] {
-        &self.list
-    }
-}
-
-impl PartialEq for Keys {
-    fn eq(&self, other: &Keys) -> bool {
-        std::ptr::eq(self, other)
-            || self.list.len() == other.list.len() && self.list.iter().all(|key| other.find(key).is_some())
-    }
-}
-
-impl PartialEq for Table {
-    fn eq(&self, other: &Table) -> bool {
-        self.keys == other.keys
-            && self.entries().all(|(key, value)| matches!(other.get(key), Ok(Some(own)) if own == value))
-    }
-}
-
-impl Eq for Keys {}
-impl Eq for Table {}
-
-fn hash_in_any_order(items: impl Iterator<Item = impl Hash>, state: &mut impl Hasher) {
-    state.write_u64(items.fold(0, |total, item| {
-        // Without mixing, the sum would be nearly linear in the items' parts.
-        let hash = FxBuildHasher.hash_one(item);
-        total.wrapping_add((hash ^ hash >> 29).wrapping_mul(hash | 1))
-    }));
-}
-
-impl Hash for Keys {
+/// Most keys are made of small integers, each of which takes one round of hashing.
+impl Hash for Value {
+    #[inline]
     fn hash<H: Hasher>(&self, state: &mut H) {
-        hash_in_any_order(self.list.iter(), state);
+        match self.as_rational().and_then(Rational::to_i64) {
+            Some(integer) => state.write_i64(integer),
+            None => self.hash_in_full(state),
+        }
     }
 }
 
-impl Hash for Table {
-    fn hash<H: Hasher>(&self, state: &mut H) {
-        hash_in_any_order(self.entries(), state);
-    }
-}
-
-impl Table {
-    pub fn entries(&self) -> impl Iterator<Item = (&Value, &Value)> {
-        self.keys.list.iter().zip(&self.values)
-    }
-
-    pub fn get(&self, key: &Value) -> Result<Option<&Value>> {
-        Ok(self.keys.position(key)?.and_then(|position| self.values.get(position)))
+impl Value {
+    fn hash_in_full(&self, state: &mut impl Hasher) {
+        match self {
+            Value::Number(number) => number.hash(state),
+            Value::Truth(truth) => truth.hash(state),
+            Value::Label(name) => name.hash(state),
+            Value::Tuple(entries) => entries.hash(state),
+            Value::Set(keys) => keys.hash(state),
+            Value::Table(table) => table.hash(state),
+            Value::Index(index) => index.serial.hash(state),
+        }
     }
 }
 
@@ -275,6 +187,26 @@ impl Value {
             Value::Table(table) => Ok(table.keys.list()),
             other => Err(other.mistyped("a set, range, table or tuple")),
         }
+    }
+
+    pub fn lookup(&self, key: &Value) -> Result<Value> {
+        let found = match self {
+            Value::Table(table) => table.get(key)?,
+            Value::Set(keys) => keys.position(key)?.map(|_| key),
+            Value::Tuple(entries) => {
+                Keys::default().position(key)?;
+                let position = key.as_rational().and_then(Rational::to_i64);
+                position.and_then(|position| entries.get(usize::try_from(position).ok()?))
+            }
+            other => return Err(other.mistyped("a table to look up in")),
+        };
+        Ok(found.ok_or(Gap::OutOfRange)?.clone())
+    }
+
+    /// The entries of a tuple of exactly this length.
+    pub(super) fn unpack<const LENGTH: usize>(&self) -> Result<&[Value; LENGTH]> {
+        let entries = if let Value::Tuple(entries) = self { entries.as_ref().try_into().ok() } else { None };
+        entries.ok_or_else(|| self.mistyped("a tuple of another length"))
     }
 
     /// The same table or tuple with other entries.

@@ -2,39 +2,32 @@
 //! Whatever the evaluator would evaluate in some episode is evaluated here too, so success shows
 //! that the term is defined. A failure may be about steps that never come together.
 
+mod cases;
+mod diagram;
+mod folds;
+
 use std::rc::Rc;
-use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::diagram::{Diagram, Level, Mix, NOTHING, ONE};
 use super::episodes::Timeline;
 use crate::kernel::error::{Error, Fault, Result, brief, unshown};
 use crate::kernel::eval::{Env, Evaluator, Slot};
 use crate::kernel::limits;
 use crate::kernel::number::Rational;
-use crate::kernel::term::{Fold, FoldParts, Head, Name, Op, Term};
+use crate::kernel::term::{Fold, Head, Name, Op, Term};
 use crate::kernel::theory::{Definition, Meaning};
 use crate::kernel::value::Value;
+use diagram::{Diagram, Mix, NOTHING, ONE};
+use folds::{Seen, seen};
 
 /// So few episodes are listed.
 const FEW_EPISODES: u64 = 64;
 /// The greatest power that is multiplied out.
 const GREATEST_POWER: i64 = 8;
 
-/// What a term can see of one of its variables.
-#[derive(PartialEq, Eq, Hash)]
-enum Seen {
-    Value(Value),
-    /// By its address.
-    Table(usize),
-    Written(Term, Vec<Seen>),
-    /// It is the variable of a fold, which includes these of the steps at a level.
-    Level(Fold, Name, Level, Vec<Option<bool>>),
-}
-
-pub(super) struct Reader<'e, 't> {
-    pub diagram: Diagram<'e, 't>,
+struct Reader<'e, 't> {
+    diagram: Diagram<'e, 't>,
     /// The name and indices of each episode of the diagram.
     draws: Vec<(Name, Vec<Value>)>,
     /// The node that is present just where the enclosing branches are taken.
@@ -91,7 +84,7 @@ impl Evaluator<'_> {
     }
 }
 
-pub(super) fn unreadable<T>(term: &Term) -> Result<T> {
+fn unreadable<T>(term: &Term) -> Result<T> {
     unshown(format!(
         "the mean of {} as sums and products over time, and the episodes are too many to list",
         brief(term)
@@ -103,37 +96,9 @@ fn small_power(exponent: &Term) -> i64 {
     exponent.as_number().and_then(Rational::to_i64).filter(|power| *power <= GREATEST_POWER).unwrap_or(0)
 }
 
-/// The operation of a sum or a product, and the node from which it starts.
-fn operation(fold: Fold) -> (Op, usize) {
-    if fold == Fold::Sum { (Op::Add, NOTHING) } else { (Op::Mul, ONE) }
-}
-
-fn seen(term: &Term, env: &Env) -> Result<Vec<Seen>> {
-    fn reads_only(term: &Term, part: &Term, name: &Name) -> bool {
-        term == part || *term != Term::var(name) && term.children().iter().all(|x| reads_only(x, part, name))
-    }
-    let of = |name: Name| {
-        let time = Term::var(&name).binary(Op::Lookup, &Term::label("time"));
-        Ok(match env.slot(&name)? {
-            Slot::Written(argument, env) => Seen::Written(argument.clone(), seen(argument, env)?),
-            Slot::Value(step @ Value::Table(table)) => match step.lookup(&Value::label("time")) {
-                Ok(own) if reads_only(term, &time, &name) => Seen::Written(time, vec![Seen::Value(own)]),
-                _ => Seen::Table(Arc::as_ptr(table).addr()),
-            },
-            Slot::Value(value) => {
-                // Equal sets may differ in their order, which a `for` can see.
-                let mut with_order = vec![value.clone()];
-                value.push_keys(&mut with_order);
-                Seen::Value(Value::tuple(with_order))
-            }
-        })
-    };
-    term.free_variables().into_iter().map(of).collect()
-}
-
 impl Reader<'_, '_> {
     /// The term's value, or `None` if it needs a long episode.
-    pub fn fixed(&mut self, term: &Term, env: &Env) -> Result<Option<Value>> {
+    fn fixed(&mut self, term: &Term, env: &Env) -> Result<Option<Value>> {
         match self.diagram.evaluator.eval(term, env) {
             Err(error) if self.episode_of(&error)?.is_some() => Ok(None),
             other => other.map(Some),
@@ -159,7 +124,7 @@ impl Reader<'_, '_> {
     }
 
     /// The position of the long episode that the term is.
-    pub fn episode(&mut self, term: &Term, env: &Env) -> Result<Option<usize>> {
+    fn episode(&mut self, term: &Term, env: &Env) -> Result<Option<usize>> {
         let (theory, (term, env)) = (self.diagram.evaluator.theory, &self.resolved(term, env)?);
         if theory.draw(term).is_none() || term.children().iter().any(|index| theory.uses(index).draws) {
             return Ok(None);
@@ -171,7 +136,7 @@ impl Reader<'_, '_> {
     }
 
     /// What a variable, or an entry of a family, stands for.
-    pub fn resolved(&mut self, term: &Term, env: &Env) -> Result<(Term, Env)> {
+    fn resolved(&mut self, term: &Term, env: &Env) -> Result<(Term, Env)> {
         if let Head::Var(name) = term.head()
             && let Slot::Written(argument, env) = env.slot(name)?
         {
@@ -209,7 +174,7 @@ impl Reader<'_, '_> {
         Ok(())
     }
 
-    pub fn read(&mut self, term: &Term, env: &Env) -> Result<Mix> {
+    fn read(&mut self, term: &Term, env: &Env) -> Result<Mix> {
         let (term, env) = &self.resolved(term, env)?;
         if let Some(value) = self.fixed(term, env)? {
             return Ok(Mix::from([(ONE, value)]));
@@ -218,7 +183,7 @@ impl Reader<'_, '_> {
     }
 
     /// Reads a part of a term that is evaluated only where `taken` is present.
-    pub fn within<T>(&mut self, taken: usize, work: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+    fn within<T>(&mut self, taken: usize, work: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
         let (outer, inner) = (self.guard, self.diagram.combine(Op::Mul, self.guard, taken)?);
         self.diagram.evaluator.deeper(|_| Ok(()))?;
         (self.guard, self.diagram.evaluator.depth) = (inner, self.diagram.evaluator.depth + 1);
@@ -228,7 +193,7 @@ impl Reader<'_, '_> {
     }
 
     /// Fails with `gap` if the enclosing branches are taken in an episode where the node is present.
-    pub fn check_unreached(&mut self, node: usize, gap: Error) -> Result<()> {
+    fn check_unreached(&mut self, node: usize, gap: Error) -> Result<()> {
         let reached = self.diagram.combine(Op::Mul, self.guard, node)?;
         let reached = self.diagram.mix_of(reached)?;
         self.diagram.mean(reached)?.map_or(Ok(()), |_| Err(gap))
@@ -242,13 +207,7 @@ impl Reader<'_, '_> {
         if let Some(parts) =
             term.as_fold().filter(|parts| matches!(parts.fold, Fold::Sum | Fold::Prod | Fold::Mean))
         {
-            let key = (term.clone(), seen(term, env)?, self.guard);
-            let node = match self.folds.get(&key) {
-                Some((node, _)) => *node,
-                None => self.fold(parts, env)?,
-            };
-            self.folds.entry(key).or_insert((node, env.clone()));
-            return self.diagram.mix_of(node);
+            return self.known_fold(term, parts, env);
         }
         let number = |number: i64| Mix::from([(ONE, number.into())]);
         match (term.head(), term.children()) {
@@ -295,7 +254,7 @@ impl Reader<'_, '_> {
     }
 
     /// An argument that needs a long episode is read where it is used, once it is seen to be defined.
-    pub fn arguments(&mut self, definition: &Definition, call: &Term, env: &Env) -> Result<Env> {
+    fn arguments(&mut self, definition: &Definition, call: &Term, env: &Env) -> Result<Env> {
         let mut inner = Env::default();
         for ((parameter, passing), argument) in
             definition.parameters.iter().zip(&definition.passing).zip(call.children())
@@ -315,96 +274,6 @@ impl Reader<'_, '_> {
             inner = inner.with_slot(&parameter.name, slot);
         }
         Ok(inner)
-    }
-
-    fn fold(&mut self, parts: FoldParts, env: &Env) -> Result<usize> {
-        if parts.fold == Fold::Mean {
-            let sum = FoldParts { fold: Fold::Sum, ..parts };
-            let (total, count) =
-                (self.fold(sum, env)?, self.fold(FoldParts { body: &Term::number(1), ..sum }, env)?);
-            let (total, count) = (self.diagram.mix_of(total)?, self.diagram.mix_of(count)?);
-            let mean = self.over(&total, count)?;
-            return self.diagram.node_of(mean);
-        }
-        let (op, mut total) = operation(parts.fold);
-        let keyed = parts.domain.as_op(Op::Keys).map(|table| &table[0]);
-        if let Some(episode) = self.episode(keyed.unwrap_or(parts.domain), env)? {
-            // From the last time to the first, as a node is quickly put before those of later levels.
-            for time in (0..self.diagram.timelines[episode].steps.len()).rev() {
-                let part = match keyed {
-                    Some(_) => self.part_for_time(parts, (episode, time), env)?,
-                    None => self.part_for_step(parts, (episode, time), env)?,
-                };
-                total = self.diagram.combine(op, part, total)?;
-            }
-            return Ok(total);
-        }
-        let domain = match (self.fixed(parts.domain, env)?, keyed) {
-            (None, Some(table)) => self.family(table, env)?.map(|(keys, ..)| keys),
-            (domain, _) => domain,
-        };
-        let domain = domain.map_or_else(|| unreadable(parts.domain), Ok)?;
-        let bodies = domain
-            .members()?
-            .iter()
-            .map(|member| self.part(parts, &env.with(parts.variable, member.clone())));
-        let bodies = bodies.collect::<Result<Vec<_>>>()?;
-        bodies.into_iter().rev().try_fold(total, |total, mix| {
-            let part = self.diagram.node_of(mix)?;
-            self.diagram.combine(op, part, total)
-        })
-    }
-
-    fn is_included(&mut self, parts: FoldParts, env: &Env) -> Result<Option<bool>> {
-        self.fixed(parts.condition, env)?.map(|holds| holds.truth()).transpose()
-    }
-
-    /// What a member that is left out adds to a sum or a product.
-    fn skipped(&mut self, parts: FoldParts) -> Result<Mix> {
-        self.diagram.mix_of(operation(parts.fold).1)
-    }
-
-    /// What the member in `env` adds to a sum or a product.
-    fn part(&mut self, parts: FoldParts, env: &Env) -> Result<Mix> {
-        match self.is_included(parts, env)? {
-            Some(true) => self.read(parts.body, env),
-            Some(false) => self.skipped(parts),
-            None => {
-                let neutral = Term::number(i64::from(parts.fold == Fold::Prod));
-                self.read(&Term::op(Op::If, [parts.condition.clone(), parts.body.clone(), neutral]), env)
-            }
-        }
-    }
-
-    /// What one level adds to a fold over the times of an episode.
-    fn part_for_time(&mut self, parts: FoldParts, level: Level, env: &Env) -> Result<usize> {
-        let (steps, env) = (self.diagram.width(level) - 1, env.with(parts.variable, Value::count(level.1)));
-        let goes_on = self.diagram.indicator(level, 0..steps)?;
-        let mut mixes = vec![self.within(goes_on, |this| this.part(parts, &env))?; steps];
-        mixes.push(self.skipped(parts)?);
-        self.diagram.by_step(level, mixes)
-    }
-
-    /// What one level adds to a fold over the steps of an episode. Folds that differ only in their
-    /// conditions, such as the products up to each time, share these.
-    fn part_for_step(&mut self, parts: FoldParts, level: Level, env: &Env) -> Result<usize> {
-        let timeline = self.diagram.timelines[level.0].clone();
-        let envs = timeline.steps[level.1].iter().map(|step| env.with(parts.variable, step.fields.clone()));
-        let envs = Vec::from_iter(envs);
-        let included = envs.iter().map(|env| self.is_included(parts, env)).collect::<Result<Vec<_>>>()?;
-        let mut inputs = seen(parts.body, &env.with(parts.variable, 0.into()))?;
-        inputs.push(Seen::Level(parts.fold, parts.variable.clone(), level, included.clone()));
-        let key = (parts.body.clone(), inputs, self.guard);
-        if let Some((node, _)) = self.folds.get(&key) {
-            return Ok(*node);
-        }
-        let mut mixes = envs.iter().map(|env| self.part(parts, env)).collect::<Result<Vec<_>>>()?;
-        mixes.push(self.skipped(parts)?);
-        let node = self.diagram.by_step(level, mixes)?;
-        if !included.contains(&None) {
-            self.folds.insert(key, (node, env.clone()));
-        }
-        Ok(node)
     }
 
     fn plus(&mut self, mut total: Mix, part: &Mix) -> Result<Mix> {

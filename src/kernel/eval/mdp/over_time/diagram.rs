@@ -2,14 +2,14 @@
 //! Sums and products over time stay small in this form, and one pass forward gives the mean.
 
 use std::collections::BTreeMap;
-use std::hash::Hash;
 use std::rc::Rc;
 
-use rustc_hash::FxHashMap;
+use indexmap::IndexSet;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use super::episodes::Timeline;
 use crate::kernel::error::{Fault, Result};
 use crate::kernel::eval::Evaluator;
+use crate::kernel::eval::mdp::episodes::Timeline;
 use crate::kernel::term::Op;
 use crate::kernel::value::Value;
 
@@ -43,22 +43,7 @@ pub type Mix = BTreeMap<usize, Value>;
 type Function<'a, const N: usize> = &'a mut dyn FnMut(&mut Evaluator, &[Value]) -> Result<[Option<Value>; N]>;
 
 /// Distinct things, known by their positions.
-struct Numbered<T>(Vec<Rc<T>>, FxHashMap<Rc<T>, usize>);
-
-impl<T: Eq + Hash> Numbered<T> {
-    fn starting(things: impl IntoIterator<Item = T>) -> Self {
-        let mut numbered = Numbered(vec![], FxHashMap::default());
-        things.into_iter().for_each(|thing| _ = numbered.position(thing));
-        numbered
-    }
-
-    fn position(&mut self, thing: T) -> usize {
-        *self.1.entry(Rc::new(thing)).or_insert_with_key(|thing| {
-            self.0.push(thing.clone());
-            self.0.len() - 1
-        })
-    }
-}
+type Numbered<T> = IndexSet<T, FxBuildHasher>;
 
 pub struct Diagram<'e, 't> {
     pub evaluator: &'e mut Evaluator<'t>,
@@ -74,9 +59,9 @@ pub struct Diagram<'e, 't> {
 
 impl<'e, 't> Diagram<'e, 't> {
     pub fn new(evaluator: &'e mut Evaluator<'t>, room: u64) -> Self {
-        let nodes = Numbered::starting([Node::Sum(LAST, vec![]), Node::Constant(1.into())]);
+        let nodes = Numbered::from_iter([Node::Sum(LAST, vec![]), Node::Constant(1.into())]);
         let (factors, results, factor_products) =
-            (Numbered::starting([vec![]]), FxHashMap::default(), FxHashMap::default());
+            (Numbered::from_iter([vec![]]), FxHashMap::default(), FxHashMap::default());
         Diagram { evaluator, timelines: vec![], nodes, factors, results, factor_products, room }
     }
 
@@ -93,7 +78,7 @@ impl<'e, 't> Diagram<'e, 't> {
     }
 
     pub fn level(&self, node: usize) -> Level {
-        if let Node::Sum(level, _) = &*self.nodes.0[node] { *level } else { LAST }
+        if let Node::Sum(level, _) = &self.nodes[node] { *level } else { LAST }
     }
 
     pub fn width(&self, (episode, time): Level) -> usize {
@@ -101,26 +86,26 @@ impl<'e, 't> Diagram<'e, 't> {
     }
 
     pub fn constant(&mut self, value: Value) -> usize {
-        self.nodes.position(Node::Constant(value))
+        self.nodes.insert_full(Node::Constant(value)).0
     }
 
     /// The node as a sum at a level that is not later than its own.
     fn edges(&self, node: usize, level: Level) -> Vec<Edge> {
-        match &*self.nodes.0[node] {
+        match &self.nodes[node] {
             Node::Sum(own, edges) if *own == level => edges.clone(),
             _ => vec![(UNIT, node)],
         }
     }
 
     fn entry(&self, factor: usize, step: usize) -> Option<Value> {
-        if factor == UNIT { Some(1.into()) } else { self.factors.0[factor][step].clone() }
+        if factor == UNIT { Some(1.into()) } else { self.factors[factor][step].clone() }
     }
 
     fn factor(&mut self, entries: Factor) -> Option<usize> {
         if entries.iter().all(|entry| *entry == Some(1.into())) {
             return Some(UNIT);
         }
-        entries.iter().any(Option::is_some).then(|| self.factors.position(entries))
+        entries.iter().any(Option::is_some).then(|| self.factors.insert_full(entries).0)
     }
 
     fn sum_of(&mut self, level: Level, edges: Vec<Edge>) -> Result<usize> {
@@ -132,7 +117,7 @@ impl<'e, 't> Diagram<'e, 't> {
         Ok(match Vec::from_iter(merged) {
             edges if edges.is_empty() => NOTHING,
             edges if edges.len() == 1 && edges[0].0 == UNIT => edges[0].1,
-            edges => self.nodes.position(Node::Sum(level, edges)),
+            edges => self.nodes.insert_full(Node::Sum(level, edges)).0,
         })
     }
 
@@ -148,7 +133,7 @@ impl<'e, 't> Diagram<'e, 't> {
             return Ok(*known);
         }
         let result = self.deeper(|this| {
-            if let (Node::Constant(x), Node::Constant(y)) = (&*this.nodes.0[a], &*this.nodes.0[b]) {
+            if let (Node::Constant(x), Node::Constant(y)) = (&this.nodes[a], &this.nodes[b]) {
                 let value = this.evaluator.apply(op, &[x.clone(), y.clone()])?;
                 return Ok(this.constant(value));
             }
@@ -174,8 +159,7 @@ impl<'e, 't> Diagram<'e, 't> {
         if let Some(known) = self.factor_products.get(&(a, b)).copied().or((a == UNIT).then_some(Some(b))) {
             return Ok(known);
         }
-        let pairs =
-            self.factors.0[a].iter().zip(&*self.factors.0[b]).map(|(x, y)| x.as_ref().zip(y.as_ref()));
+        let pairs = self.factors[a].iter().zip(&self.factors[b]).map(|(x, y)| x.as_ref().zip(y.as_ref()));
         let entries = pairs.map(|pair| pair.map(|(x, y)| self.evaluator.binary(Op::Mul, x, y)).transpose());
         let entries = entries.collect::<Result<_>>()?;
         let product = self.factor(entries);
@@ -208,7 +192,7 @@ impl<'e, 't> Diagram<'e, 't> {
 
     /// Adds a multiple of a node to a mix.
     pub fn include(&mut self, mix: &mut Mix, node: usize, coefficient: &Value) -> Result<()> {
-        let (node, part) = match &*self.nodes.0[node] {
+        let (node, part) = match &self.nodes[node] {
             _ if node == NOTHING => return Ok(()),
             Node::Constant(value) => (ONE, self.evaluator.binary(Op::Mul, coefficient, value)?),
             Node::Sum(..) => (node, coefficient.clone()),

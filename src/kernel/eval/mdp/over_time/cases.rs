@@ -2,7 +2,7 @@
 //! Each is read as the nodes that are 1 where it has a value, and absent elsewhere.
 
 use super::diagram::{NOTHING, ONE};
-use super::over_time::{Reader, unreadable};
+use super::{Reader, unreadable};
 use crate::kernel::error::{Fault, Gap, Result};
 use crate::kernel::eval::{Env, Evaluator};
 use crate::kernel::term::{Fold, Head, Op, Term};

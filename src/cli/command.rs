@@ -126,7 +126,8 @@ pub(super) fn setting(text: &str) -> Result<(String, String), &'static str> {
 pub fn main() -> ExitCode {
     match Arguments::parse().command {
         Command::Prove { files, output, set, check, watch, form } => {
-            let options = prove::Options { output: output.as_deref(), settings: &set, check };
+            let is_last = !watch && matches!(&files[..], [file] if !file.is_dir());
+            let options = prove::Options { output: output.as_deref(), settings: &set, check, is_last };
             let once = |report: &mut Report| prove::run(report, &files, &options);
             Report::run(
                 form.form(),

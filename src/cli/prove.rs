@@ -18,6 +18,8 @@ pub struct Options<'a> {
     pub settings: &'a Settings,
     /// Compare with the stored certificate, and write nothing.
     pub check: bool,
+    /// The process ends after one file, whose values need not be freed one by one.
+    pub is_last: bool,
 }
 
 pub fn run(report: &mut Report, paths: &[PathBuf], options: &Options) {
@@ -107,6 +109,9 @@ fn prove(report: &mut Report, file: &Path, target: Option<&Path>, options: &Opti
     report.settled(&source.name, &verified, &style, note.as_ref().map_or(&[], std::slice::from_ref));
     if let Err((status, problem)) = note {
         report.problem(status, *problem);
+    }
+    if options.is_last {
+        std::mem::forget(verified);
     }
     Ok(())
 }

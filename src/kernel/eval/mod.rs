@@ -8,7 +8,9 @@ mod compare;
 mod draws;
 mod env;
 mod folds;
+mod fuel;
 mod gradient;
+mod laws;
 pub mod mdp;
 mod series;
 mod statistic;
@@ -17,8 +19,7 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-use super::error::{Fault, Result, too_large};
-use super::limits;
+use super::error::{Fault, Result};
 use super::number::Facts;
 use super::term::{Head, Op, Term};
 use super::theory::{Theory, Uses};
@@ -30,14 +31,6 @@ pub use draws::{Drawn, Weight};
 pub use env::Env;
 use env::Slot;
 use gradient::Direction;
-
-/// The steps that an entry of a tuple, set or table costs.
-const ENTRY_STEPS: u64 = 16;
-
-#[cold]
-fn past_limit<T>(before: &str, limit: u64, after: &str) -> Result<T> {
-    too_large(format!("{before} {limit} {after}"))
-}
 
 pub struct Evaluator<'t> {
     theory: &'t Theory,
@@ -57,9 +50,10 @@ pub struct Evaluator<'t> {
     remembered: FxHashMap<calls::Key, Value>,
     /// Terms without variables that were met within a fold or a call; `None` if one is not constant.
     constants: FxHashMap<Term, Option<Value>>,
-    checked_laws: FxHashMap<usize, Rc<draws::Support>>,
+    checked_laws: FxHashMap<usize, Rc<laws::Support>>,
     possible_values: FxHashMap<calls::Key, Rc<[Value]>>,
     answered: mdp::Answered,
+    last_row: mdp::CheckedRow,
     timelines: mdp::Timelines,
 }
 
@@ -80,33 +74,9 @@ impl<'t> Evaluator<'t> {
             checked_laws: FxHashMap::default(),
             possible_values: FxHashMap::default(),
             answered: mdp::Answered::default(),
+            last_row: mdp::CheckedRow::default(),
             timelines: mdp::Timelines::default(),
         }
-    }
-
-    fn spend(&mut self, steps: u64) -> Result<()> {
-        self.spent = self.spent.saturating_add(steps);
-        if self.spent.saturating_add(self.borrowed) > limits::FUEL {
-            return past_limit("more than", limits::FUEL, "steps of evaluation");
-        }
-        Ok(())
-    }
-
-    fn spend_on_entries(&mut self, count: usize) -> Result<()> {
-        super::value::check_length(count)?;
-        self.spend(ENTRY_STEPS * count as u64)
-    }
-
-    fn deeper<T>(&mut self, work: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
-        self.deepest = self.deepest.max(self.depth);
-        if self.depth >= limits::EVALUATION_DEPTH {
-            return past_limit("an evaluation nested more than", limits::EVALUATION_DEPTH as u64, "deep");
-        }
-        self.spend(1)?;
-        self.depth += 1;
-        let result = work(self);
-        self.depth -= 1;
-        result
     }
 
     /// The term must have passed [`Theory::check_scope`].
@@ -183,8 +153,15 @@ impl<'t> Evaluator<'t> {
             (Op::Add, terms) if term.is_long_constant() => {
                 self.remember(term, Uses::default(), vec![], &|this| this.applied(op, terms, env))
             }
+            (Op::Value | Op::Optimal, arguments) if self.directions.is_empty() => {
+                self.once_if_closed(term, &|this| this.applied(op, arguments, env))
+            }
             (Op::Tuple, entries) => {
-                let values = self.each(entries, env)?;
+                let values = match entries {
+                    [a, b] => [self.eval(a, env)?, self.eval(b, env)?].into(),
+                    [a, b, c] => [self.eval(a, env)?, self.eval(b, env)?, self.eval(c, env)?].into(),
+                    _ => self.each(entries, env)?.into(),
+                };
                 self.tuple(values, entries)
             }
             (_, arguments) => self.applied(op, arguments, env),

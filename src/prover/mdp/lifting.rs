@@ -4,11 +4,10 @@
 //! numerators are then the unknowns times that denominator, whose digits come to an end.
 
 use num_bigint::BigInt;
-use num_traits::Zero;
 
-use super::digits::Base;
+use super::digits::{Base, Runs};
 use super::modular::{Factors, Prime, Row};
-use super::reconstruction::fraction;
+use super::reconstruction;
 use crate::kernel::eval::mdp::solution::{Values, WholeChoice};
 use crate::kernel::limits::SOLUTION_BITS;
 
@@ -24,8 +23,8 @@ const SPARE_DIGITS: usize = 4;
 pub fn solve(choices: &[&WholeChoice]) -> Option<Values> {
     for prime in PRIMES {
         let Some(mut lifting) = Lifting::new(choices, Prime(prime)) else { continue };
-        let (numerator, denominator) = lifting.mix()?;
-        if let Some(values) = lifting.values(denominator, numerator.bits() as usize / 59 + SPARE_DIGITS) {
+        let (denominator, bits) = lifting.mix()?;
+        if let Some(values) = lifting.values(denominator, bits as usize / 59 + SPARE_DIGITS) {
             return Some(values);
         }
     }
@@ -36,7 +35,7 @@ struct Equation {
     /// The lowest digit of each weight, with its unknown.
     lowest: Vec<(usize, i64)>,
     /// The other digits, each with the place of its factor among the last digits of the unknowns.
-    higher: Vec<(usize, i64)>,
+    higher: Runs,
     reward: Vec<i64>,
     carry: i128,
 }
@@ -64,7 +63,12 @@ impl Lifting {
                 lowest.push((*unknown, digits.next().unwrap_or(0)));
                 higher.extend(digits.zip(1..).map(|(digit, back)| (reach + unknown - back * count, digit)));
             }
-            Equation { lowest, higher, reward: base.digits(&choice.reward).collect(), carry: 0 }
+            Equation {
+                lowest,
+                higher: Runs::of(higher),
+                reward: base.digits(&choice.reward).collect(),
+                carry: 0,
+            }
         }));
         let negated = |&(unknown, digit): &(usize, i64)| (unknown, base.residue((-digit).into()));
         let rows = equations.iter().map(|equation| Row::from_iter(equation.lowest.iter().map(negated)));
@@ -94,13 +98,14 @@ impl Lifting {
         self.found += 1;
     }
 
-    /// A random mix of the unknowns, as a numerator and a denominator.
-    fn mix(&mut self) -> Option<(BigInt, BigInt)> {
+    /// A random mix of the unknowns, by its denominator and the bits of its numerator.
+    fn mix(&mut self) -> Option<(BigInt, u64)> {
         let seeds = std::iter::successors(Some(self.base.prime.0), |seed| {
             Some(seed.wrapping_mul(0xd134_2543_de82_ef95).wrapping_add(1))
         });
         let mix = Vec::from_iter(seeds.skip(1).take(self.equations.len()).map(|seed| (seed >> 40) as i64));
-        let products = self.factors.size() + self.equations.iter().map(|own| own.higher.len()).sum::<usize>();
+        let products =
+            self.factors.size() + self.equations.iter().map(|own| own.higher.size()).sum::<usize>();
         let most = DIGITS.min(WORK / products.max(1)).min(SOLUTION_BITS as usize / (64 * mix.len().max(1)));
         let (mut mixed, mut next_try) = (vec![], 4);
         while next_try <= most {
@@ -111,10 +116,12 @@ impl Lifting {
                     parts.map(|(digit, weight)| i128::from(*digit) * i128::from(*weight)).sum::<i128>(),
                 );
             }
-            if let Some(fraction) = fraction(self.base.number(&mixed), self.base.power(mixed.len())) {
+            if let Some(fraction) =
+                reconstruction::denominator(&self.base.number(&mixed), &self.base.power(mixed.len()))
+            {
                 return Some(fraction);
             }
-            next_try += 2 + next_try / 3;
+            next_try += 2 + next_try / 5;
         }
         None
     }
@@ -127,16 +134,16 @@ impl Lifting {
         let mut values = Values { denominator, numerators: vec![] };
         for unknown in 0..self.equations.len() {
             let own = Vec::from_iter((0..length).map(|place| self.at(place)[unknown]));
-            let digits = self.base.product(&factor, &own);
-            let mut numerator = self.base.number(&digits);
-            if !digits[length - 1].is_zero() {
-                let missing;
-                (numerator, missing) = fraction(numerator, self.base.power(length))?;
+            let mut digits = self.base.product(&factor, &own);
+            if digits[length - 1] != 0 {
+                let (missing, _) =
+                    reconstruction::denominator(&self.base.number(&digits), &self.base.power(length))?;
                 values.numerators.iter_mut().for_each(|earlier| *earlier *= &missing);
                 values.denominator *= missing;
                 factor = self.base.digits(&values.denominator).collect();
+                digits = self.base.product(&factor, &own);
             }
-            values.numerators.push(numerator);
+            values.numerators.push(self.base.number(&digits));
         }
         Some(values)
     }

@@ -53,10 +53,11 @@ pub(super) fn model_of<'a>(values: impl IntoIterator<Item = &'a Value>) -> Resul
 fn on_small_rationals(op: Op, a: &Value, b: &Value) -> Option<Rational> {
     let [a, b] = [a.as_rational()?, b.as_rational()?];
     match op {
-        _ if a.bits().max(b.bits()) > 63 => None,
+        _ if !a.is_small() || !b.is_small() => None,
         Op::Add => Some(a + b),
         Op::Mul => Some(a * b),
         Op::Div => a.checked_div(b),
+        Op::Pow => Some(a.to_i64()?.checked_pow(b.to_i64()?.try_into().ok()?)?.into()),
         Op::Neg => Some(-a),
         Op::Floor => Some(a.floor()),
         Op::Min => Some(a.min(b).clone()),

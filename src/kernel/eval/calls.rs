@@ -44,6 +44,13 @@ struct Costed {
     height: usize,
 }
 
+/// Whether a call is worth remembering by this argument, which is then hashed at every call.
+fn is_brief(value: &Value, is_recursive: bool) -> bool {
+    let mut nodes = 0..256;
+    value.entries().is_empty()
+        || value.entries().len() <= 16 && (is_recursive || !value.any(&mut |_| nodes.next().is_none()))
+}
+
 impl<'t> Evaluator<'t> {
     #[inline(never)]
     pub(super) fn call(&mut self, name: &Name, term: &Term, env: &Env) -> Result<Value> {
@@ -121,7 +128,7 @@ impl<'t> Evaluator<'t> {
         if definition.costly {
             values.reserve_exact(slots.len());
             values.extend(slots.iter().map_while(|slot| match slot {
-                Slot::Value(value) if value.entries().len() <= 16 => Some(value.clone()),
+                Slot::Value(value) if is_brief(value, definition.recursive) => Some(value.clone()),
                 _ => None,
             }));
         }

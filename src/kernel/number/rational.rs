@@ -79,6 +79,11 @@ impl Rational {
         matches!(self.0, Small(0, _))
     }
 
+    /// Whether both parts fit in 63 bits.
+    pub fn is_small(&self) -> bool {
+        matches!(self.0, Small(..))
+    }
+
     pub fn is_one(&self) -> bool {
         matches!(self.0, Small(1, 1))
     }
@@ -127,7 +132,7 @@ impl Rational {
     }
 
     pub(super) fn check_size(&self) -> Result<()> {
-        limit(self.bits() <= MAX_BITS, TOO_MANY_BITS)
+        limit(self.is_small() || self.bits() <= MAX_BITS, TOO_MANY_BITS)
     }
 
     pub fn abs(&self) -> Self {

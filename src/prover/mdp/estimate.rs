@@ -14,6 +14,8 @@ const SWEEPS: usize = 20_000;
 const NOISE: f64 = 4.0 * f64::EPSILON;
 /// Choices that are closer than this, beside the largest value, may be in the wrong order.
 const NEAR_TIE: f64 = 1e-12;
+/// A choice that leads by so many times the change in one sweep will most likely stay ahead.
+const CLEAR_LEAD: f64 = 100.0;
 /// With so many states, another exact solution costs far more than more digits of the estimate do.
 const MANY_STATES: usize = 500;
 const REFINEMENTS: usize = 8;
@@ -102,14 +104,15 @@ fn iterate(choices: &[Vec<Choice>], floor: f64) -> Vec<f64> {
     let weights: usize = choices.iter().flatten().map(|choice| 1 + choice.next.len()).sum();
     let mut values = vec![0.0; choices.len()];
     for sweep in 0..SWEEPS.min(WORK / weights.max(1)) {
-        let mut has_moved = false;
+        let (mut has_moved, mut change) = (false, 0.0);
         for step in 0..choices.len() {
             let state = if sweep % 2 == 0 { choices.len() - 1 - step } else { step };
             let value = best(&choices[state], &values);
             has_moved |= (value - values[state]).abs() > NOISE * value.abs().max(floor);
+            change = (value - values[state]).abs().max(change);
             values[state] = value;
         }
-        if !has_moved {
+        if !has_moved || sweep % 16 == 15 && near_ties(choices, &values, CLEAR_LEAD * change) == 0 {
             break;
         }
     }

@@ -121,7 +121,7 @@ impl Lifting {
             {
                 return Some(fraction);
             }
-            next_try += 2 + next_try / 5;
+            next_try += 2 + next_try / 6;
         }
         None
     }

@@ -49,25 +49,44 @@ impl Pair {
     }
 }
 
+enum Step {
+    /// Several, with small quotients.
+    Short([i64; 4]),
+    Long(BigUint),
+}
+
 /// The denominator of the fraction with this residue, and the bits of its numerator, if they are too
 /// short to be chance. The algorithm then meets a huge quotient.
 pub fn denominator(residue: &BigInt, modulus: &BigInt) -> Option<(BigInt, u64)> {
     let mut rests = Pair::of([modulus.magnitude(), residue.mod_floor(modulus).magnitude()]);
-    // The signs of the factors alternate, so their sizes add up.
-    let mut factors = Pair(vec![[0, 1]]);
-    while rests.bits(1) + factors.bits(1) + 64 > modulus.bits() {
+    let mut steps = vec![];
+    while rests.bits(1) + 64 >= rests.bits(0) {
         if rests.bits(1) == 0 {
             return None;
         }
-        if let Some(matrix) = short_steps(rests.leading()) {
-            rests.transform(matrix);
-            factors.transform(matrix.map(i64::abs));
-            continue;
+        steps.push(match short_steps(rests.leading()) {
+            Some(matrix) => {
+                rests.transform(matrix);
+                Step::Short(matrix)
+            }
+            None => {
+                let [last, next] = rests.numbers();
+                let (quotient, rest) = last.div_rem(&next);
+                rests = Pair::of([&next, &rest]);
+                Step::Long(quotient)
+            }
+        });
+    }
+    // The signs of the residue's factors alternate, so their sizes add up.
+    let mut factors = Pair(vec![[0, 1]]);
+    for step in steps {
+        match step {
+            Step::Short(matrix) => factors.transform(matrix.map(i64::abs)),
+            Step::Long(quotient) => {
+                let [last, next] = factors.numbers();
+                factors = Pair::of([&next, &(last + quotient * &next)]);
+            }
         }
-        let ([last, next], [last_factor, factor]) = (rests.numbers(), factors.numbers());
-        let (quotient, rest) = last.div_rem(&next);
-        (rests, factors) =
-            (Pair::of([&next, &rest]), Pair::of([&factor, &(last_factor + quotient * &factor)]));
     }
     let [_, denominator] = factors.numbers();
     Some((denominator.into(), rests.bits(1)))

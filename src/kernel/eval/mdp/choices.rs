@@ -42,7 +42,8 @@ impl Evaluator<'_> {
     }
 
     fn choice(&mut self, model: &Model, moves: &[Move], is_certain: &mut bool) -> Result<Choice> {
-        let mut choice = Choice { ends: false, ..Choice::stop(None) };
+        let sure = Vec::with_capacity(moves.len());
+        let mut choice = Choice { ends: false, sure, ..Choice::stop(None) };
         for Move { chance, reward, next, .. } in moves {
             let reward = reward.number()?;
             let is_earned = self.facts.signs(reward.value()).within(Signs::NONZERO);

@@ -77,12 +77,29 @@ fn a_real_power_of_a_rational_has_the_form_of_its_exponential() {
 #[test]
 fn long_numerals_are_written_and_read_as_num_bigint_does() {
     let mut random = Random(13);
-    for words in [0, 1, 2, 3, 16, 17, 40, 300] {
+    for words in [0, 1, 2, 3, 16, 17, 40, 300, 5000] {
         let whole = (0..words)
             .fold(BigInt::ZERO, |whole, _| (whole << 64) + random.pick(&[0, 1, 3]) * (random.next() / 3));
         for whole in [-&whole, whole, BigInt::from(10).pow(19 * words)] {
             assert_eq!(Rational::from(whole.clone()).to_string(), whole.to_string());
             assert_eq!(term(&whole.to_string()).as_number().unwrap().numerator(), whole);
         }
+    }
+}
+
+#[test]
+fn long_fractions_are_reduced_whatever_the_lengths_of_their_quotients() {
+    let mut random = Random(14);
+    for _ in 0..12 {
+        let mut whole =
+            |most| (0..random.between(1, most)).fold(BigInt::from(1), |x, _| (x << 64) + random.next());
+        // A continued fraction is in lowest terms, and its entries are the quotients of Euclid's algorithm.
+        let (mut top, mut bottom) = (BigInt::from(1), BigInt::ZERO);
+        for most in [200, 1, 200, 1, 1] {
+            (top, bottom) = (whole(most) * &top + bottom, top);
+        }
+        let common = whole(200);
+        let fraction = Rational::new(&top * &common, &bottom * &common).unwrap();
+        assert_eq!((fraction.numerator(), fraction.denominator()), (top, bottom));
     }
 }

@@ -73,14 +73,6 @@ pub fn powers_of(term: &Term) -> Option<Powers> {
     coefficient.is_one().then(|| above.chain(below).collect())
 }
 
-/// The term with `new` for each occurrence of `old`. No binder in it may capture a variable of `new`.
-pub fn with_replaced(term: &Term, old: &Term, new: &Term) -> Term {
-    if term == old {
-        return new.clone();
-    }
-    term.with_children(term.children().iter().map(|child| with_replaced(child, old, new)).collect())
-}
-
 pub fn monomial(powers: &Powers) -> Term {
     let side = |sign: i64| {
         let factors = powers.iter().filter(|(_, power)| power.signum() == sign);

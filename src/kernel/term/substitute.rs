@@ -49,6 +49,14 @@ impl Term {
         free
     }
 
+    /// The term with `new` for each occurrence of `old`. No binder in it may capture a variable of `new`.
+    pub fn with_replaced(&self, old: &Term, new: &Term) -> Term {
+        if self == old {
+            return new.clone();
+        }
+        self.with_children(self.children().iter().map(|child| child.with_replaced(old, new)).collect())
+    }
+
     /// Replaces free variables all at once. Binders are renamed so that none captures a variable,
     /// repeats an enclosing binder or has a name that is `taken`.
     pub fn substitute(&self, replacements: &[(Name, Term)], taken: &dyn Fn(&str) -> bool) -> Term {

@@ -4,7 +4,6 @@ use super::bounded::lower_bound;
 use super::{Rewriter, below};
 use crate::kernel::rules::Rule;
 use crate::kernel::term::{Fold, Head, Op, Term, fresh_name};
-use crate::prover::polynomial::with_replaced;
 
 /// The furthest that an induction step looks back.
 const MAX_LOOKBACK: i64 = 3;
@@ -26,7 +25,7 @@ impl Rewriter<'_, '_> {
                 goal.any(&mut |part| matches!(part.head(), Head::Fold(_, name) if **name == *word))
             };
             let index = fresh_name(&"k".into(), |word| here.is_taken(word) || is_bound(word));
-            let body = with_replaced(&goal, count, &Term::var(&index));
+            let body = goal.with_replaced(count, &Term::var(&index));
             let all = Term::fold(
                 Fold::All,
                 &index,
@@ -65,7 +64,7 @@ impl Rewriter<'_, '_> {
         }
         let earlier = |steps: i64| {
             let at = index.minus(&Term::number(steps));
-            let written = with_replaced(all.body, &index, &at);
+            let written = all.body.with_replaced(&index, &at);
             self.lemma_at(
                 &places[places.len() - 1],
                 written,

@@ -6,7 +6,6 @@ use crate::kernel::chain::replaced;
 use crate::kernel::number::Scalar;
 use crate::kernel::rules::{Rule, quotient};
 use crate::kernel::term::{FoldParts, Op, Term};
-use crate::prover::polynomial::with_replaced;
 use crate::prover::tidy::tidy;
 
 /// The furthest that a recursion or a sum is unrolled.
@@ -49,7 +48,7 @@ impl Rewriter<'_, '_> {
     /// The number at a position, with a guess in place of each call of a recursion `f(k) = a*f(k - 1) + b`.
     pub(super) fn with_recurrences_solved(&mut self, position: &[usize]) -> Term {
         self.atoms_at(position).iter().fold(self.at(position), |term, (place, call)| {
-            self.solved(place).map_or(term.clone(), |solution| with_replaced(&term, call, &solution))
+            self.solved(place).map_or(term.clone(), |solution| term.with_replaced(call, &solution))
         })
     }
 
@@ -71,8 +70,7 @@ impl Rewriter<'_, '_> {
             Err(_) => (rise, steps.clone()),
         };
         let guess = tidy(&first).binary(Op::Add, &tidy(&scale).binary(Op::Mul, &growth));
-        let check =
-            with_replaced(&guess, &steps, &Term::number(4)).binary(Op::Eq, &at(Term::number(base + 4)));
+        let check = guess.with_replaced(&steps, &Term::number(4)).binary(Op::Eq, &at(Term::number(base + 4)));
         here.evaluate(&check).ok()?.truth().ok()?.then_some(guess)
     }
 

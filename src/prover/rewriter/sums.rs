@@ -30,6 +30,16 @@ fn shifted(term: &Term, by: i64) -> Term {
     quotient(&sum).map_or(sum, |value| value.to_term())
 }
 
+/// Each conjunct of the condition that reads `variable op bound`, last first, and the others without it.
+fn bounds(fold: FoldParts) -> Vec<(Op, Term, Term)> {
+    let conditions = fold.condition.operands(Op::And);
+    let bound_at = |at: usize| {
+        let (op, bound) = as_bound(fold.variable, &conditions[at])?;
+        Some((op, bound, Term::join(Op::And, [&conditions[..at], &conditions[at + 1..]].concat())))
+    };
+    (0..conditions.len()).rev().filter_map(bound_at).collect()
+}
+
 impl Rewriter<'_, '_> {
     pub(super) fn sum(&mut self, position: &[usize]) {
         let body = below(position, 2);
@@ -194,12 +204,9 @@ impl Rewriter<'_, '_> {
         if self.rewrite(position, Rule::Restrict, &Term::number(0)) {
             return;
         }
-        let conditions = sum.condition.operands(Op::And);
-        let bounds =
-            conditions.iter().enumerate().filter_map(|(at, one)| Some((at, as_bound(sum.variable, one)?)));
-        let first = bounds.min_by_key(|(at, (op, _))| (*op != Op::Eq, *op == Op::Ne, usize::MAX - at));
-        let Some((at, (op, bound))) =
-            first.filter(|(_, (_, bound))| self.shop.theory.uses(bound).is_constant())
+        let first = bounds(sum).into_iter().min_by_key(|(op, ..)| (*op != Op::Eq, *op == Op::Ne));
+        let Some((op, bound, others)) =
+            first.filter(|(_, bound, _)| self.shop.theory.uses(bound).is_constant())
         else {
             // What is left says nothing about where in the range the index is.
             if self.depth == Depth::Whole && self.apply(position, Rule::Indicator) {
@@ -212,7 +219,6 @@ impl Rewriter<'_, '_> {
             }
             return;
         };
-        let others = Term::join(Op::And, [&conditions[..at], &conditions[at + 1..]].concat());
         let wider = FoldParts { condition: &others, ..sum };
         let changed = match op {
             Op::Eq | Op::Ne => match self.membership(position, wider, &bound) {
@@ -255,19 +261,10 @@ impl Rewriter<'_, '_> {
 
     /// Moves a condition that bounds the variable into the range.
     pub(super) fn narrow_by_condition(&mut self, position: &[usize], fold: FoldParts) -> bool {
-        let mut conditions = fold.condition.operands(Op::And);
-        let bounds =
-            conditions.iter().enumerate().filter_map(|(at, one)| Some((at, as_bound(fold.variable, one)?)));
-        let Some((at, (op, bound))) = bounds.rev().find(|(_, (op, _))| !matches!(op, Op::Eq | Op::Ne)) else {
-            return false;
-        };
-        conditions.remove(at);
-        self.narrow_range(
-            position,
-            FoldParts { condition: &Term::join(Op::And, conditions), ..fold },
-            op,
-            &bound,
-        )
+        let last = bounds(fold).into_iter().find(|(op, ..)| !matches!(op, Op::Eq | Op::Ne));
+        last.is_some_and(|(op, bound, others)| {
+            self.narrow_range(position, FoldParts { condition: &others, ..fold }, op, &bound)
+        })
     }
 
     /// Moves the condition `variable op bound` into the range of the sum `wider`.

@@ -47,7 +47,9 @@ mod with_prover {
     use crate::audit::{self, Audit, File, Memory};
     use crate::diagnostic::Diagnostic;
     use crate::model::{self, Model};
+    use crate::prover;
     use crate::render::Format;
+    use crate::text::with_lf;
 
     /// Reads the text of a claim file that names no other file.
     ///
@@ -95,7 +97,7 @@ mod with_prover {
     /// # Ok::<(), probcert::Error>(())
     /// ```
     pub fn prove(model: &Model) -> Result<Verified, Error> {
-        with_stack(|| crate::prover::prove(model, &|_| ()))?.map_err(Error::Input)
+        with_stack(|| prover::prove(model, &|_| ()))?.map_err(Error::Input)
     }
 
     /// Writes what has been verified as a document. `id` names a Markdown entry, and stands in for a
@@ -124,7 +126,7 @@ mod with_prover {
         Ok(with_stack(|| {
             let memory = Memory::default();
             let examined = entries.iter().filter_map(|&(stem, text)| {
-                let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n");
+                let text = with_lf(text.trim_start_matches('\u{feff}').into());
                 let file = File { name: &format!("{stem}.md"), stem, text: Ok(&text), is_named: true };
                 audit::examine(&file, &[], &memory)
             });

@@ -5,6 +5,11 @@ use std::sync::Arc;
 
 use annotate_snippets::{AnnotationKind, Level, Origin, Renderer, Snippet};
 
+use crate::kernel::verified::is_unprintable;
+
+/// Edit distance takes quadratic time.
+const LONGEST_MISSPELLING: usize = 100;
+
 /// Byte offsets into the source text as given.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Span {
@@ -21,7 +26,8 @@ impl Span {
     /// The line and column of its start, both from 1. A line ends with LF, CRLF or a lone CR.
     pub fn position(self, source: &str) -> (usize, usize) {
         let before = text_before(source, self.start);
-        let ends = before.matches(['\n', '\r']).count() - before.matches("\r\n").count();
+        let lone_returns = before.split('\r').skip(1).filter(|rest| !rest.starts_with('\n')).count();
+        let ends = lone_returns + before.bytes().filter(|byte| *byte == b'\n').count();
         (ends + 1, last_line(before).chars().count() + 1)
     }
 }
@@ -99,12 +105,6 @@ impl Diagnostic {
     }
 }
 
-/// Whether a terminal would act on this character, or reorder the text around it.
-pub fn is_unprintable(c: char) -> bool {
-    c.is_control()
-        || matches!(c, '\u{61c}' | '\u{200e}' | '\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
-}
-
 /// The text with a space for each tab and U+FFFD for each other unprintable character.
 pub fn printable(text: &str) -> String {
     text.replace('\t', " ").replace(is_unprintable, "\u{fffd}")
@@ -124,9 +124,6 @@ pub fn nearest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) ->
         .min_by_key(|&(distance, candidate)| (distance, strsim::osa_distance(word, candidate), candidate))
         .map(|(_, candidate)| candidate)
 }
-
-/// Edit distance takes quadratic time.
-const LONGEST_MISSPELLING: usize = 100;
 
 fn text_before(source: &str, offset: usize) -> &str {
     (0..=offset.min(source.len())).rev().find_map(|end| source.get(..end)).unwrap_or("")

@@ -32,6 +32,7 @@ pub mod cli;
 pub mod kernel;
 #[doc(hidden)]
 pub mod render;
+mod text;
 
 #[cfg(feature = "prover")]
 pub mod audit;

@@ -63,11 +63,8 @@ impl Baseline {
                     });
                 }
                 _ => {
-                    return Err(Diagnostic::at(
-                        span,
-                        "a line of a baseline has an entry, a passage, a code and a hash",
-                    )
-                    .hint("`--update-baseline` writes such lines"));
+                    let message = "a line of a baseline has an entry, a passage, a code and a hash";
+                    return Err(Diagnostic::at(span, message).hint("`--update-baseline` writes such lines"));
                 }
             }
         }

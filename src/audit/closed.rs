@@ -49,8 +49,7 @@ impl<'e> Checker<'e> {
         sieve::may_be_closed(&formula.tex) && self.reader(formula).link(link).is_ok()
     }
 
-    /// Each with the position of its formula.
-    pub fn passage(&self, passage: &Passage) -> Vec<(usize, Check)> {
+    pub fn passage(&self, passage: &Passage) -> Vec<Check> {
         let mut checks = vec![];
         for (number, formula) in
             passage.formulas.iter().enumerate().filter(|(_, one)| sieve::may_be_closed(&one.tex))
@@ -60,12 +59,16 @@ impl<'e> Checker<'e> {
                 let check = Check::new(self.entry.place(formula.start), Some(start), None);
                 let reason =
                     format!("starts a formula of more than {} bytes, which is not read", layout::LONGEST);
-                checks.push((number, check.found(Verdict::NotChecked, Code::NOT_CHECKED, reason)));
+                checks.push(check.found(Verdict::NotChecked, Code::NOT_CHECKED, reason));
                 continue;
             };
             let around = Surroundings { passage, formula, row: &row };
             for chain in chains(&row).iter().filter(|chain| !chain.is_range()) {
-                checks.extend(self.chain(&around, chain).into_iter().map(|check| (number, check)));
+                checks.extend(
+                    self.chain(&around, chain)
+                        .into_iter()
+                        .map(|check| Check { position: Some(number), ..check }),
+                );
             }
         }
         checks
@@ -87,8 +90,7 @@ impl<'e> Checker<'e> {
             match reader.link(link) {
                 Ok(assertion) => checks.push(self.judge(around, link, assertion, blank(link.nodes))),
                 Err(Unread::Unclear(why)) if sieve::has_only_numbers(link) => {
-                    let reason = format!("is not checked: {why}");
-                    checks.push(blank(link.nodes).found(Verdict::NotChecked, Code::NOT_CHECKED, reason));
+                    checks.push(blank(link.nodes).unchecked(Code::NOT_CHECKED, why));
                 }
                 Err(_) if link.is_equation() => {
                     if reader.value(link.left()).is_ok() {
@@ -112,11 +114,9 @@ impl<'e> Checker<'e> {
 
     fn judge(&self, around: &Surroundings, link: Link, assertion: Assertion, blank: Check) -> Check {
         let check = Check { reading: Some(assertion.text.clone()), ..blank };
-        let set_aside = |check: Check, why: &str| {
-            check.found(Verdict::SetAside, Code::SET_ASIDE, format!("is set aside: {why}"))
-        };
+
         if self.structures.are_permutations(link) {
-            return set_aside(check, "its brackets are cycles of a permutation");
+            return check.set_aside("its brackets are cycles of a permutation");
         }
         let answer = self.memory.ask(&assertion.text);
         let refuted = match answer {
@@ -126,22 +126,16 @@ impl<'e> Checker<'e> {
             }
             // Roots of negative numbers and binomials of fractions have values in other conventions.
             Answer::Fails(Refuted { reason, .. }) => {
-                return check.found(
-                    Verdict::NotChecked,
-                    Code::NOT_CHECKED,
-                    format!("is not checked: over the reals it {reason}"),
-                );
+                return check.unchecked(Code::NOT_CHECKED, format!("over the reals it {reason}"));
             }
-            Answer::Undecided(why) | Answer::Unusable(why) => {
-                return check.found(Verdict::NotChecked, Code::NOT_CHECKED, format!("is not checked: {why}"));
-            }
+            Answer::Undecided(why) | Answer::Unusable(why) => return check.unchecked(Code::NOT_CHECKED, why),
         };
         if let Some(why) = cues::purpose(around, link).or_else(|| self.modulus(around, link)) {
-            return set_aside(check, &why);
+            return check.set_aside(&why);
         }
         let is_truncated =
             assertion.if_truncated.as_ref().is_some_and(|cut| matches!(self.memory.ask(cut), Answer::Proved));
-        conclude(check, &assertion, refuted, is_truncated, Code::FALSE_RELATION)
+        false_as_printed(check, &assertion, refuted, is_truncated, Code::FALSE_RELATION)
     }
 
     /// Whether an equation holds modulo a number that the entry computes with.
@@ -160,24 +154,23 @@ impl<'e> Checker<'e> {
 }
 
 /// The verdict on a relation that is asserted, and false as printed.
-pub fn conclude(
+pub fn false_as_printed(
     check: Check,
     assertion: &Assertion,
     refuted: Refuted,
     is_truncated: bool,
     code: Code,
 ) -> Check {
-    match refuted.left.filter(|_| assertion.is_approximate) {
-        Some(value) if is_truncated => check.found(
+    let (verdict, code, reason) = match refuted.left.filter(|_| assertion.is_approximate) {
+        Some(value) if is_truncated => (
             Verdict::Flawed,
             Code::TRUNCATED,
             format!("truncates where it should round: the value is {value}"),
         ),
-        Some(value) => check.found(
-            Verdict::Refuted,
-            code,
-            format!("is false to the digits printed: the value is {value}"),
-        ),
-        None => check.found(Verdict::Refuted, code, refuted.reason),
-    }
+        Some(value) => {
+            (Verdict::Refuted, code, format!("is false to the digits printed: the value is {value}"))
+        }
+        None => (Verdict::Refuted, code, refuted.reason),
+    };
+    check.found(verdict, code, reason)
 }

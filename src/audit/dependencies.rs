@@ -1,15 +1,17 @@
 //! Which entries depend on which: ids that resolve, cycles, and what rests on a refuted entry.
 
+use std::collections::hash_map::Entry;
 use std::collections::{HashMap, VecDeque};
 
 use petgraph::algo::kosaraju_scc;
 use petgraph::graph::{DiGraph, NodeIndex};
-use petgraph::visit::{Bfs, Reversed};
+use petgraph::visit::{Bfs, NodeFiltered, Reversed};
 
 use super::entry::{FrontMatter, Place, front_matter};
 use super::finding::{Code, Finding};
 use crate::diagnostic::nearest;
-use crate::render::counted;
+use crate::render::values::abridged;
+use crate::text::counted;
 
 /// A library is taken to be whole if no more than one dependency in this many is missing.
 const MISSING_ONE_IN: usize = 50;
@@ -81,7 +83,9 @@ impl<'l> Library<'l> {
         let nodes = Vec::from_iter(listings.iter().map(|_| graph.add_node(())));
         for (listing, node) in listings.iter().zip(&nodes) {
             for (number, (id, _)) in listing.deps.iter().enumerate() {
-                positions.get(id.as_str()).map(|position| graph.add_edge(*node, nodes[*position], number));
+                if let Some(&position) = positions.get(id.as_str()) {
+                    graph.add_edge(*node, nodes[position], number);
+                }
             }
         }
         Library { listings, audited, positions, graph }
@@ -150,7 +154,10 @@ impl<'l> Library<'l> {
             while !came_from.contains_key(&start) {
                 let node = queue.pop_front()?;
                 for next in self.graph.neighbors(node).filter(|next| members.binary_search(next).is_ok()) {
-                    came_from.entry(next).or_insert_with(|| (queue.push_back(next), node).1);
+                    if let Entry::Vacant(slot) = came_from.entry(next) {
+                        slot.insert(node);
+                        queue.push_back(next);
+                    }
                 }
             }
             let mut path = Vec::from_iter(std::iter::successors(Some(came_from[&start]), |node| {
@@ -160,8 +167,7 @@ impl<'l> Library<'l> {
             path.push(start);
             let ids =
                 Vec::from_iter(path.iter().map(|node| self.listings[node.index()].id.as_str())).join(" -> ");
-            let message =
-                format!("these entries depend on each other: {}", crate::render::values::abridged(&ids));
+            let message = format!("these entries depend on each other: {}", abridged(&ids));
             Some((start.index(), Finding::new(Code::CYCLE, self.place_of(start, path[1]), message)))
         };
         kosaraju_scc(&self.graph).into_iter().filter_map(cycle).collect()
@@ -172,7 +178,7 @@ impl<'l> Library<'l> {
         let mut sources = vec![vec![]; self.listings.len()];
         for &source in refuted {
             // An entry that names enough has passed as many on, so the search stops there.
-            let open = petgraph::visit::NodeFiltered::from_fn(Reversed(&self.graph), |node: NodeIndex| {
+            let open = NodeFiltered::from_fn(Reversed(&self.graph), |node: NodeIndex| {
                 sources[node.index()].len() < MOST_NAMED
             });
             let mut search = Bfs::new(&open, NodeIndex::new(source));

@@ -139,10 +139,8 @@ fn passages(
         Some(companion) => companion.check(entry, &checker, &mut checks, findings),
         None => vec![Cover::NoCompanion; checks.len()],
     };
-    let record = |((passage, checks), cover): ((_, Vec<_>), _)| {
-        PassageRecord::new(entry, passage, checks.into_iter().map(|(_, check)| check).collect(), cover)
-    };
-    entry.passages.iter().zip(checks).zip(covers).map(record).collect()
+    let passages = entry.passages.iter().zip(checks).zip(covers);
+    passages.map(|((passage, checks), cover)| PassageRecord::new(entry, passage, checks, cover)).collect()
 }
 
 /// Compares the entries with each other. `neighbours` are those beside them that are not audited.

@@ -1,19 +1,18 @@
 //! What was checked in an entry, and how far that certifies each of its passages.
 
-use serde::Serialize;
+use std::fmt::Display;
+
+use serde::{Serialize, Serializer};
 
 use super::entry::{Entry, Passage, Place, Role};
 use super::finding::{Code, Finding};
+use crate::render::values::abridged;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Status {
-    #[serde(rename = "certified")]
     Certified,
-    #[serde(rename = "partly certified")]
     PartlyCertified,
-    #[serde(rename = "refuted")]
     Refuted,
-    #[serde(rename = "not checked")]
     NotChecked,
 }
 
@@ -31,19 +30,20 @@ impl Status {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+impl Serialize for Status {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_str(self.name())
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Verdict {
-    #[serde(rename = "certified")]
     Certified,
-    #[serde(rename = "refuted")]
     Refuted,
     /// True only of the entry's numbers, or only to fewer digits than it prints.
-    #[serde(rename = "flawed")]
     Flawed,
     /// False on purpose, or about another structure.
-    #[serde(rename = "set aside")]
     SetAside,
-    #[serde(rename = "not checked")]
     NotChecked,
 }
 
@@ -62,6 +62,12 @@ impl Verdict {
     }
 }
 
+impl Serialize for Verdict {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_str(self.name())
+    }
+}
+
 /// One printed relation, or one statement of the companion.
 #[derive(Clone, Debug, Serialize)]
 pub struct Check {
@@ -75,6 +81,9 @@ pub struct Check {
     pub reading: Option<String>,
     /// It has only numbers, and so needs no companion.
     pub closed: bool,
+    /// If so, the position of its formula among those of the passage.
+    #[serde(skip)]
+    pub position: Option<usize>,
     pub verdict: Verdict,
     #[serde(skip_serializing_if = "String::is_empty")]
     pub reason: String,
@@ -132,6 +141,7 @@ impl Check {
             formula,
             reading,
             closed: false,
+            position: None,
             verdict: Verdict::NotChecked,
             reason: String::new(),
             code: None,
@@ -146,6 +156,14 @@ impl Check {
         Check { verdict, code: code.into(), reason: reason.into(), ..self }
     }
 
+    pub fn unchecked(self, code: impl Into<Option<Code>>, why: impl Display) -> Check {
+        self.found(Verdict::NotChecked, code, format!("is not checked: {why}"))
+    }
+
+    pub fn set_aside(self, why: &str) -> Check {
+        self.found(Verdict::SetAside, Code::SET_ASIDE, format!("is set aside: {why}"))
+    }
+
     /// As printed, or else as the companion states it.
     pub fn subject(&self) -> &str {
         self.formula.as_deref().or(self.reading.as_deref()).unwrap_or_default()
@@ -153,7 +171,7 @@ impl Check {
 
     /// The formula, then what is wrong with it.
     fn sentence(&self) -> String {
-        format!("`{}` {}", crate::render::values::abridged(self.subject()), self.reason)
+        format!("`{}` {}", abridged(self.subject()), self.reason)
     }
 
     pub fn finding(&self, passage: &str) -> Option<Finding> {
@@ -204,23 +222,24 @@ impl Record {
     /// An entry is certified when it has steps, all of them are, it has no error, and no relation in its
     /// statement or in what is given is left open.
     pub fn judge(&mut self, has_errors: bool, is_refuted: bool) {
-        let is_checked =
-            |passage: &PassageRecord| passage.checks.iter().any(|check| check.verdict == Verdict::Certified);
-        let is_whole =
-            !self.steps.is_empty() && self.steps.iter().all(|step| step.status == Status::Certified);
+        let has = |passage: &PassageRecord, verdicts: &[Verdict]| {
+            passage.checks.iter().any(|check| verdicts.contains(&check.verdict))
+        };
         let is_open = |passage: &PassageRecord| {
             matches!(passage.role, Role::Statement | Role::Given)
-                && passage
-                    .checks
-                    .iter()
-                    .any(|check| matches!(check.verdict, Verdict::NotChecked | Verdict::Flawed))
+                && has(passage, &[Verdict::NotChecked, Verdict::Flawed])
         };
-        let is_whole = is_whole && !self.passages.iter().any(is_open);
-        self.status = match () {
-            () if is_refuted => Status::Refuted,
-            () if is_whole && !has_errors => Status::Certified,
-            () if self.all_passages().any(is_checked) => Status::PartlyCertified,
-            () => Status::NotChecked,
+        let is_whole = !self.steps.is_empty()
+            && self.steps.iter().all(|step| step.status == Status::Certified)
+            && !self.passages.iter().any(is_open);
+        self.status = if is_refuted {
+            Status::Refuted
+        } else if is_whole && !has_errors {
+            Status::Certified
+        } else if self.all_passages().any(|passage| has(passage, &[Verdict::Certified])) {
+            Status::PartlyCertified
+        } else {
+            Status::NotChecked
         };
     }
 }

@@ -18,6 +18,7 @@ use crate::audit::finding::{Code, Finding, Severity};
 use crate::audit::{self, File, Memory, report as forms};
 use crate::diagnostic::printable;
 use crate::kernel::limits::STACK_BYTES;
+use crate::text::with_lf;
 
 const ENTRY: &str = ".md";
 /// Few, so that no core waits long for the last job.
@@ -77,8 +78,7 @@ fn with_file<T>(path: &Path, is_named: bool, work: impl FnOnce(&File) -> T) -> T
 
 /// The text, with LF at the end of each line.
 fn lines(path: &Path) -> Usable<String> {
-    source::decoded(path)
-        .map(|text| if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n") } else { text })
+    source::decoded(path).map(with_lf)
 }
 
 /// Each file once, however it is named.

@@ -2,6 +2,7 @@
 
 use super::context::Context;
 use super::error::{ProofFault, Result, require};
+use super::eval::Evaluator;
 use super::statement::{Kind, Statement};
 use super::term::{Head, Op, Term};
 use super::theory::Theory;
@@ -53,19 +54,24 @@ impl Answer {
     }
 }
 
+/// Both values as flat tables with the same keys. A number is broadcast over the keys of the other.
+pub fn leaves_alike(evaluator: &mut Evaluator, [x, y]: [&Value; 2]) -> Result<[Value; 2]> {
+    let product = evaluator.binary(Op::Mul, x, y)?;
+    let blank = evaluator.binary(Op::Mul, &product, &0.into())?;
+    let mut leaves = |value: &Value| {
+        let spread = evaluator.sum(&[blank.clone(), value.clone()])?;
+        evaluator.apply(Op::Leaves, &[spread])
+    };
+    Ok([leaves(x)?, leaves(y)?])
+}
+
 /// Checks that no multiple of the second value is the first.
 fn flipped_if_apart(theory: &Theory, [x, y]: &[Term; 2]) -> Result<Vec<Vec<Value>>> {
     let context = Context::root(theory);
     let mut evaluator = context.evaluator();
     let (x, y, zero) = (context.evaluate(x)?, context.evaluate(y)?, Value::from(0));
+    let [x, y] = leaves_alike(&mut evaluator, [&x, &y])?;
     let product = evaluator.binary(Op::Mul, &x, &y)?;
-    // A number is broadcast, so both are spread over the keys of their product.
-    let blank = evaluator.binary(Op::Mul, &product, &zero)?;
-    let mut leaves = |value: &Value| {
-        let spread = evaluator.sum(&[blank.clone(), value.clone()])?;
-        evaluator.apply(Op::Leaves, &[spread])
-    };
-    let (x, y, product) = (leaves(&x)?, leaves(&y)?, leaves(&product)?);
     let (mut flipped, mut pivot) = (vec![], None);
     for (position, (path, entry)) in product.as_table()?.entries().enumerate() {
         if evaluator.compare(Op::Lt, entry, &zero)? {

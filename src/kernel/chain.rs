@@ -60,7 +60,7 @@ impl<'t> Chain<'t> {
     }
 
     /// Why the current term is not known to be defined.
-    pub fn doubt(&self) -> Option<&Error> {
+    fn doubt(&self) -> Option<&Error> {
         self.doubt.as_ref().filter(|_| self.links.is_empty())
     }
 

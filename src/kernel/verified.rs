@@ -81,9 +81,10 @@ pub struct Verified {
     labels: HashSet<(Option<String>, String)>,
 }
 
-/// Whether the text can be printed without moving the cursor or reordering its neighbours.
-pub fn is_plain_text(text: &str) -> bool {
-    !text.chars().any(|c| c.is_control() || matches!(c, '\u{61c}' | '\u{200e}' | '\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}'))
+/// Whether a terminal would act on this character, or reorder the text around it.
+pub fn is_unprintable(c: char) -> bool {
+    c.is_control()
+        || matches!(c, '\u{61c}' | '\u{200e}' | '\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
 }
 
 fn check_label(label: &str) -> Result<()> {
@@ -96,7 +97,8 @@ fn check_label(label: &str) -> Result<()> {
 }
 
 fn check_text(text: &str) -> Result<()> {
-    require(is_plain_text(text), ProofFault::Malformed(format!("the text {text:?} has a control character")))
+    let fault = ProofFault::Malformed(format!("the text {text:?} has a control character"));
+    require(!text.contains(is_unprintable), fault)
 }
 
 impl Frame {

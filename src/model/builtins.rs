@@ -2,63 +2,25 @@
 
 use super::generators::REDUCTIONS;
 use super::names::Sort;
-use super::{Elaborator, Outcome, arguments_in_words, prelude};
+use super::{Elaborator, Outcome, prelude};
 use crate::diagnostic::{Diagnostic, Span};
 use crate::kernel::statement::Declaration;
-use crate::kernel::term::{Fold, FoldParts, Head, Op, Term};
+use crate::kernel::term::{Fold, FoldParts, Op, Term};
 use crate::syntax::tree::{Arguments, Expr, Form};
+use crate::text::counted;
 
 /// Those that take a condition after `|`, through `NAME_given` in the prelude.
 const CONDITIONAL: [&str; 5] = ["E", "Pr", "Var", "Cov", "law"];
 /// The end of a range without one.
 pub const INFINITY: &str = "inf";
-/// With the first list above, the names worth suggesting. The helpers of the prelude are not.
+/// With the conditional ones and the reductions, the names worth suggesting. The helpers of the prelude are not.
+#[rustfmt::skip]
 const OTHERS: &[&str] = &[
-    "abs",
-    "bernoulli",
-    "binomial",
-    "ceil",
-    "choose",
-    "clip",
-    "detach",
-    "diverges",
-    "dot",
-    "dr_grpo",
-    "entropy",
-    "episode",
-    "exp",
-    "floor",
-    "grad",
-    "grpo",
-    "independent",
-    "keys",
-    "kl",
-    "leaves",
-    "list",
-    "log",
-    "mod",
-    "normalized",
-    "occupancy",
-    "optimal",
-    "optimal_actions",
-    "optimal_policy",
-    "parallel",
-    "pass_at_k",
-    "policy_gradient",
-    "ppo_clip",
-    "qvalue",
-    "rloo",
-    "round",
-    "score",
-    "sigmoid",
-    "size",
-    "softmax",
-    "sqrt",
-    "subsets",
-    "supports",
-    "undefined",
-    "uniform",
-    "value",
+    "abs", "bernoulli", "binomial", "ceil", "choose", "clip", "detach", "diverges", "dot", "dr_grpo",
+    "entropy", "episode", "exp", "floor", "grad", "grpo", "independent", "keys", "kl", "leaves", "list",
+    "log", "mod", "normalized", "occupancy", "optimal", "optimal_actions", "optimal_policy", "parallel",
+    "pass_at_k", "policy_gradient", "ppo_clip", "qvalue", "rloo", "round", "score", "sigmoid", "size",
+    "softmax", "sqrt", "subsets", "supports", "undefined", "uniform", "value",
 ];
 
 pub fn names<'a>() -> impl Iterator<Item = &'a str> {
@@ -134,6 +96,15 @@ impl Elaborator<'_> {
         self.standard(&format!("{name}_given"), arguments, span)
     }
 
+    /// Whether it is an infinite sum, or the name of one.
+    fn is_series(&self, term: &Term) -> bool {
+        let body = self.model.declarations.iter().find_map(|declaration| match declaration {
+            Declaration::Define { name, body, .. } if term.is_call_of(name) => Some(body),
+            _ => None,
+        });
+        body.unwrap_or(term).as_series().is_some()
+    }
+
     fn function(&mut self, name: &str, mut arguments: Vec<Term>, span: Span) -> Outcome<Term> {
         match (name, arguments.as_slice()) {
             ("min" | "max", [_, _, ..]) => {
@@ -143,16 +114,10 @@ impl Elaborator<'_> {
                     .iter()
                     .try_fold(first, |left, right| self.located(left.binary(op, right), span));
             }
+            ("diverges", [x]) if self.is_series(x) => return Ok(Term::op(Op::Undefined, arguments)),
             ("diverges", _) => {
-                let is_series = |x: &Term| x.as_series().is_some();
-                let is_named = |x: &Term, declaration: &Declaration| matches!(declaration, Declaration::Define { name, body, .. } if *x.head() == Head::Call(name.clone()) && is_series(body));
-                return match &arguments[..] {
-                    [x] if is_series(x) || self.model.declarations.iter().any(|one| is_named(x, one)) => {
-                        Ok(Term::op(Op::Undefined, arguments))
-                    }
-                    _ => Err(Diagnostic::at(span, "`diverges` takes one infinite sum")
-                        .hint("write `diverges(sum(1 for t in 0..inf))`")),
-                };
+                return Err(Diagnostic::at(span, "`diverges` takes one infinite sum")
+                    .hint("write `diverges(sum(1 for t in 0..inf))`"));
             }
             ("round", [_, _]) => return self.standard("rounded", arguments, span),
             ("count", [set]) if self.names.sort_of(set) == Sort::Set => {
@@ -178,7 +143,7 @@ impl Elaborator<'_> {
             if let (Some(fold), Some(group)) = (fold, prelude::as_group(&arguments[0]))
                 && self.names.sort_of(group.domain) == Sort::Set
             {
-                return Ok(FoldParts { fold, ..group }.with_body(group.body.clone()));
+                return Ok(FoldParts { fold, ..group }.to_term());
             }
             return self.standard(&format!("{name}_of"), arguments, span);
         }
@@ -200,7 +165,7 @@ fn check_count(name: &str, count: usize, span: Span) -> Outcome<()> {
     };
     let or_more = matches!(name, "grad" | "value" | "optimal" | "score" | "round")
         .then(|| format!(" or {}", wanted + 1));
-    let wanted = or_more.map_or(arguments_in_words(wanted), |more| format!("{wanted}{more} arguments"));
+    let wanted = or_more.map_or(counted(wanted, "argument"), |more| format!("{wanted}{more} arguments"));
     let error = Diagnostic::at(span, format!("`{name}` takes {wanted}, but has {count} here"));
     Err(match prelude::signature(name) {
         Some(signature) => error.hint(format!("it is declared as `{signature}`")),

@@ -1,10 +1,11 @@
 //! Names with what follows them: calls, lookups and fields.
 
 use super::names::{Declared, Role, Sort, Symbol, spelled_out};
-use super::{Elaborator, Outcome, arguments_in_words, builtins};
+use super::{Elaborator, Outcome, builtins};
 use crate::diagnostic::{Diagnostic, Span};
 use crate::kernel::term::{Fold, Name, Op, Term};
 use crate::syntax::tree::{Expr, Form, Suffix, Word};
+use crate::text::counted;
 
 /// The keys of an MDP and of a step of an episode.
 const FIELDS: [&str; 11] = [
@@ -184,7 +185,7 @@ impl Elaborator<'_> {
 }
 
 fn wrong_count(written: &str, declared: &Declared, given: usize, span: Span) -> Diagnostic {
-    let wanted = arguments_in_words(declared.parameters.len());
+    let wanted = counted(declared.parameters.len(), "argument");
     let names: Vec<&str> = declared.parameters.iter().map(|parameter| &*parameter.name).collect();
     Diagnostic::at(span, format!("`{written}` takes {wanted}, but has {given} here"))
         .hint(format!("it is declared as `{written}({})`", names.join(", ")))

@@ -191,11 +191,10 @@ impl Elaborator<'_> {
                 return Err(self.ambiguous(written, &arguments, position, span));
             }
             let variable = fresh_name(&"held".into(), |name| {
-                let mut binds = |term: &Term| matches!(term.head(), Head::Fold(_, bound) if **bound == *name);
                 let mut others = arguments.iter().chain(held.iter().map(|(_, value)| value));
                 self.is_taken(name)
                     || held.iter().any(|(used, _)| **used == *name)
-                    || others.any(|x| x.any(&mut binds))
+                    || others.any(|x| x.binds(name))
             });
             let value = std::mem::replace(&mut arguments[position], Term::var(&variable));
             held.push((variable, value));

@@ -160,10 +160,8 @@ impl Elaborator<'_> {
         for parameter in &head.parameters {
             let Word { text, span } = &parameter.name;
             if self.scope.meaning(text).is_some() {
-                return Err(Diagnostic::at(
-                    *span,
-                    format!("`{}` has two parameters named `{text}`", head.name.text),
-                ));
+                let message = format!("`{}` has two parameters named `{text}`", head.name.text);
+                return Err(Diagnostic::at(*span, message));
             }
             let domain = match &parameter.domain {
                 Some(domain) => Some(self.range_or_domain(domain)?),
@@ -229,7 +227,7 @@ impl Elaborator<'_> {
             Form::Load(load) => self.loaded_table(load, is_law),
             _ => self.expression(written),
         }?;
-        if body.any(&mut |term| matches!(term.head(), Head::Call(called) if *called == name)) {
+        if body.any(&mut |term| term.is_call_of(&name)) {
             // How its calls of itself treat random arguments is known only from the whole body.
             let draft = Declaration::Define { name: name.clone(), parameters: parameters.clone(), body };
             self.capture.summarize(&draft, false);

@@ -142,11 +142,9 @@ impl Elaborator<'_> {
             }
             let key = self.key(&member.key)?;
             if !seen.insert(key.clone()) {
-                return Err(Diagnostic::at(
-                    member.key.span,
-                    format!("`{}` is repeated", key.readable(&|_| false)),
-                )
-                .hint("the keys of a table and the members of a set must differ"));
+                let message = format!("`{}` is repeated", key.readable(&|_| false));
+                return Err(Diagnostic::at(member.key.span, message)
+                    .hint("the keys of a table and the members of a set must differ"));
             }
             keys.push(key);
         }

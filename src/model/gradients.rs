@@ -102,10 +102,14 @@ impl Gradients {
         self.instance_params = None;
     }
 
+    fn visible_params(&self) -> impl Iterator<Item = &Name> {
+        self.params.iter().chain(self.instance_params.iter().flatten())
+    }
+
     /// `function` is `grad` or `score`, called without a param.
     pub fn allow_implicit_param(&mut self, function: &str, span: Span) -> Outcome<()> {
         self.relies_on_one_param |= self.instance_params.is_none();
-        let mut params = self.params.iter().chain(self.instance_params.iter().flatten());
+        let mut params = self.visible_params();
         match (params.next(), params.next()) {
             (None, _) if !self.has_given_policy => {
                 Err(Diagnostic::at(span, format!("`{function}` has no param to differentiate in"))
@@ -187,7 +191,8 @@ impl Gradients {
         let mut variables = parameters.into_iter().zip(key.1.iter().copied()).collect();
         // A definition may call itself: the second round sees what the first found.
         let mut facts = Facts::default();
-        for _ in 0..if body.any(&mut |term| *term.head() == Head::Call(name.clone())) { 2 } else { 1 } {
+        let rounds = if body.any(&mut |term| term.is_call_of(name)) { 2 } else { 1 };
+        for _ in 0..rounds {
             self.calls.insert(key.clone(), facts);
             facts = self.search(&body, &mut variables, depth)?;
         }
@@ -214,11 +219,9 @@ impl Gradients {
 
 impl Elaborator<'_> {
     pub(super) fn require_param(&self, term: &Term, span: Span) -> Outcome<()> {
-        let mut params = self.gradients.params.iter().chain(self.gradients.instance_params.iter().flatten());
+        let mut params = self.gradients.visible_params();
         let is_param = params.any(|param| match self.symbol(param) {
-            Some(Symbol::Declared(param)) => {
-                param.role == Role::Param && *term.head() == Head::Call(param.name.clone())
-            }
+            Some(Symbol::Declared(param)) => param.role == Role::Param && term.is_call_of(&param.name),
             _ => false,
         });
         if is_param {

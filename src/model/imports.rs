@@ -113,10 +113,10 @@ impl Reader<'_> {
             let hint = error.hint.unwrap_or("a path starts in the folder of the file that has it".into());
             Diagnostic::at(span, error.message).hint(hint)
         })?;
-        if self.open.iter().any(|open| tidied(open) == tidied(path)) || text == self.source {
-            let through =
-                self.open.iter().skip_while(|open| text != self.source && tidied(open) != tidied(path));
-            let others = through.filter(|open| tidied(open) != tidied(path));
+        // What is open after the file itself, which may be the main one, leads back to it.
+        let own = self.open.iter().position(|open| tidied(open) == tidied(path));
+        if let Some(start) = if text == self.source { Some(0) } else { own.map(|own| own + 1) } {
+            let others = self.open[start..].iter();
             let circle = String::from_iter(others.map(|open| format!(" uses {}, which", open.display())));
             return Err(Diagnostic::at(span, format!("{written}{circle} uses {written}"))
                 .hint("move what they share into a file of its own"));

@@ -147,7 +147,6 @@ impl<'a> Elaborator<'a> {
         match item {
             Item::Title(title) => set_once(&mut self.model.title, title, "title"),
             Item::Entry(entry) => set_once(&mut self.model.entry, entry, "entry"),
-            Item::Use(_) => Ok(()),
             Item::Given { names, type_parts, hypotheses } => self.given(names, type_parts, hypotheses),
             Item::Param { entries, hypotheses } => self.param(entries, hypotheses),
             Item::Index { names, range } => self.index(names, range),
@@ -155,7 +154,9 @@ impl<'a> Elaborator<'a> {
             Item::Define { head, is_law, body } => self.define(head, *is_law, body),
             Item::Mdp(mdp) => self.mdp(mdp),
             Item::Goal(goal) => self.goal(goal),
-            Item::Instance(_) | Item::Binding(_) | Item::Notation(_) | Item::Cover(_) => Ok(()),
+            Item::Use(_) | Item::Instance(_) | Item::Binding(_) | Item::Notation(_) | Item::Cover(_) => {
+                Ok(())
+            }
         }
     }
 
@@ -200,9 +201,4 @@ fn set_once(slot: &mut Option<String>, word: &Word, keyword: &str) -> Outcome<()
         Some(_) => Err(Diagnostic::at(word.span, format!("a file has only one `{keyword}`"))),
         None => Ok(()),
     }
-}
-
-/// "1 argument" or "2 arguments".
-fn arguments_in_words(count: usize) -> String {
-    format!("{count} argument{}", if count == 1 { "" } else { "s" })
 }

@@ -176,18 +176,12 @@ impl Elaborator<'_> {
         for word in items.iter().flat_map(Item::names) {
             let name = &word.text;
             if is_keyword(name) {
-                return Err(Diagnostic::at(
-                    word.span,
-                    format!("`{name}` has a fixed meaning, so it cannot be declared"),
-                )
-                .hint("choose another name"));
+                let message = format!("`{name}` has a fixed meaning, so it cannot be declared");
+                return Err(Diagnostic::at(word.span, message).hint("choose another name"));
             }
             if self.names.label(name).is_some() {
-                return Err(Diagnostic::at(
-                    word.span,
-                    format!("`{name}` is already a label, so it cannot be declared"),
-                )
-                .hint("choose another name"));
+                let message = format!("`{name}` is already a label, so it cannot be declared");
+                return Err(Diagnostic::at(word.span, message).hint("choose another name"));
             }
             if let Some(first) = self.names.announced.insert(name.clone(), word.span) {
                 return Err(Diagnostic::at(word.span, format!("`{name}` is declared twice"))
@@ -215,20 +209,15 @@ impl Elaborator<'_> {
     pub(super) fn introduce_label(&mut self, word: &Name, span: Span) -> Outcome<Term> {
         if let Some(declaration) = self.names.announced.get(word) {
             let line = self.line_of(*declaration);
-            return Err(Diagnostic::at(
-                span,
-                format!("`{word}` is a label here, but {line} declares that name"),
-            )
-            .hint(format!("rename one of them; to use the declared value here, write `({word})`")));
+            let message = format!("`{word}` is a label here, but {line} declares that name");
+            return Err(Diagnostic::at(span, message)
+                .hint(format!("rename one of them; to use the declared value here, write `({word})`")));
         }
         let name = spelled_out(word);
         let written = self.names.labels.entry(name.clone()).or_insert_with(|| word.clone());
         if written != word {
-            return Err(Diagnostic::at(
-                span,
-                format!("the labels `{word}` and `{written}` would both be `{name}`"),
-            )
-            .hint("rename one of them"));
+            let message = format!("the labels `{word}` and `{written}` would both be `{name}`");
+            return Err(Diagnostic::at(span, message).hint("rename one of them"));
         }
         Ok(Term::label(name))
     }

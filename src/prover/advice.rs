@@ -2,32 +2,29 @@
 
 use super::examples::{Unrefuted, needed_names};
 use super::polynomial::atoms;
+use super::workshop::whole_givens;
 use crate::kernel::error::brief;
-use crate::kernel::statement::{Declaration, Statement, Type};
+use crate::kernel::statement::Statement;
 use crate::kernel::term::{Op, Term};
 use crate::kernel::theory::Theory;
 
 /// The instances in which the part holds.
 pub fn instances(theory: &Theory, statement: &Statement, unrefuted: &Unrefuted) -> Option<String> {
     let needed = needed_names(theory, statement);
-    let first = unrefuted
-        .passed
-        .first()?
-        .bindings
-        .iter()
-        .filter(|(name, _)| needed.contains(name))
-        .map(|(name, value)| format!("{name} = {}", brief(value)));
-    let (count, first) = (unrefuted.passed.len(), Vec::from_iter(first).join(", "));
-    Some(match count {
+    let bindings = unrefuted.passed.first()?.bindings.iter().filter(|(name, _)| needed.contains(name));
+    let first = Vec::from_iter(bindings.map(|(name, value)| format!("{name} = {}", brief(value)))).join(", ");
+    Some(match unrefuted.passed.len() {
         1 => format!("it holds at {first}, which proves nothing"),
-        _ => format!("it holds in the {count} instances tried, which proves nothing; the first is {first}"),
+        count => {
+            format!("it holds in the {count} instances tried, which proves nothing; the first is {first}")
+        }
     })
 }
 
 /// A step that might help with the goal that is left.
 pub fn suggestion(theory: &Theory, goal: &Term) -> String {
     let sides = goal.as_comparison().map_or(vec![], |(_, a, b)| vec![a, b]);
-    let mut parts = sides.iter().flat_map(|side| atoms(side).into_iter().filter_map(|at| side.at(&at)));
+    let mut parts = sides.iter().flat_map(|side| atoms(side)).map(|(_, atom)| atom);
     let is_unreduced = |part: &&Term| {
         theory.uses(part).expectations
             || theory.definition(part).is_some_and(|definition| definition.recursive)
@@ -40,13 +37,9 @@ pub fn suggestion(theory: &Theory, goal: &Term) -> String {
         }
         None => "try a step between the two sides, or one for each case".into(),
     };
-    let count = theory.declarations().iter().find_map(|declaration| match declaration {
-        Declaration::Given { name, ranges_over: Type::Int } if !theory.uses(goal).abstractions => {
-            goal.any(&mut |part| *part == Term::call(name.clone(), vec![])).then_some(name)
-        }
-        _ => None,
-    });
-    step + &count
-        .map(|name| format!(", or add a bound such as `where {name} <= 8` to go case by case"))
-        .unwrap_or_default()
+    let count = whole_givens(theory).into_iter().find(|given| goal.contains(given));
+    match count.filter(|_| !theory.uses(goal).abstractions) {
+        Some(count) => format!("{step}, or add a bound such as `where {count} <= 8` to go case by case"),
+        None => step,
+    }
 }

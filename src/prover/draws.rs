@@ -4,6 +4,7 @@ use std::cell::RefCell;
 use std::collections::{BTreeSet, HashMap};
 use std::rc::Rc;
 
+use super::polynomial::solved;
 use crate::kernel::context::Context;
 use crate::kernel::term::{Fold, Head, Name, Op, Term};
 use crate::kernel::theory::Theory;
@@ -99,7 +100,7 @@ impl<'t> Draws<'t> {
             for other in others.iter().filter(|other| other.head() == read.head()) {
                 let pairs = read.children().iter().zip(other.children());
                 let met = pairs.filter(|(own, other)| own.mentions(variable) && **other != many());
-                points.extend(met.filter_map(|(own, other)| super::polynomial::solved(variable, own, other)));
+                points.extend(met.filter_map(|(own, other)| solved(variable, own, other)));
             }
         }
         points

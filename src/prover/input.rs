@@ -3,7 +3,7 @@
 use crate::diagnostic::{Diagnostic, Span};
 use crate::kernel::context::Context;
 use crate::kernel::error::{Error, Fault, Result, ScopeFault, brief};
-use crate::kernel::eval::Evaluator;
+use crate::kernel::eval::{Env, Evaluator};
 use crate::kernel::statement::Declaration;
 use crate::kernel::term::{Head, Op, Term};
 use crate::kernel::theory::Theory;
@@ -53,32 +53,31 @@ pub fn diagnostic(model: &Model, error: &Error, around: Option<Span>) -> Diagnos
 /// Where the law of a draw was declared, if it has a name of its own.
 fn law_of_draw(model: &Model, draw: &Term) -> Option<Span> {
     let mut law = model.declarations.iter().find_map(|declaration| match declaration {
-        Declaration::Draw { name, law, .. } if *draw.head() == Head::Call(name.clone()) => Some(law),
+        Declaration::Draw { name, law, .. } if draw.is_call_of(name) => Some(law),
         _ => None,
     })?;
     while let Some([table, _]) = law.as_op(Op::Lookup) {
         law = table;
     }
-    model.laws.iter().find(|(name, _)| *law.head() == Head::Call(name.clone())).map(|(_, span)| *span)
+    model.laws.iter().find(|(name, _)| law.is_call_of(name)).map(|(_, span)| *span)
 }
 
 /// Checks the masses of each name that was declared as a law or a policy, and that `theory` has.
 pub fn check_laws(model: &Model, theory: &Theory) -> std::result::Result<(), Diagnostic> {
     for (name, span) in &model.laws {
-        let call = Term::call(name.clone(), vec![]);
+        let call = Term::named(name);
         let is_closed = theory.definition(&call).is_some_and(|definition| definition.parameters.is_empty());
         let uses = theory.uses(&call);
-        if is_closed && !uses.abstractions && !uses.draws {
-            match check_law(theory, &call) {
-                Err(error) if !matches!(error.fault(), Fault::Unshown(_)) => {
-                    let located = diagnostic(model, &error, Some(*span));
-                    let is_about_masses = matches!(error.fault(), Fault::NotALaw(_));
-                    return Err(Diagnostic {
-                        span: if is_about_masses { Some(*span) } else { located.span },
-                        ..located
-                    });
-                }
-                _ => {}
+        if is_closed
+            && !uses.abstractions
+            && !uses.draws
+            && let Err(error) = check_law(theory, &call)
+        {
+            let located = diagnostic(model, &error, Some(*span));
+            match error.fault() {
+                Fault::Unshown(_) => {}
+                Fault::NotALaw(_) => return Err(Diagnostic { span: Some(*span), ..located }),
+                _ => return Err(located),
             }
         }
     }
@@ -88,14 +87,15 @@ pub fn check_laws(model: &Model, theory: &Theory) -> std::result::Result<(), Dia
 fn check_law(theory: &Theory, law: &Term) -> Result<()> {
     let context = Context::root(theory);
     let mut check = |evaluator: &mut Evaluator| {
-        let value = evaluator.eval(law, &Default::default())?;
+        let value = evaluator.eval(law, &Env::default())?;
         check_rows(evaluator, &value, &[]).map(|()| 0.into())
     };
     check(&mut context.evaluator())?;
     // These sum to 1 by their form, which saves an evaluation for each coordinate.
-    let is_normalised = matches!(theory.reveal(law).head(), Head::Call(name) if ["softmax", "normalized", "bernoulli"].contains(&&**name));
+    let is_normalised =
+        ["softmax", "normalized", "bernoulli"].iter().any(|name| theory.reveal(law).is_call_of(name));
     for param in theory.params().iter().filter(|_| theory.uses(law).params && !is_normalised) {
-        let gradient = law.binary(Op::Grad, &Term::call(param.clone(), vec![]));
+        let gradient = law.binary(Op::Grad, &Term::named(param));
         context.evaluator().along_each_coordinate(&gradient, &mut check)?;
     }
     Ok(())

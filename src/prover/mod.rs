@@ -4,6 +4,7 @@ mod advice;
 mod draws;
 mod examples;
 mod input;
+mod known;
 mod matching;
 pub mod mdp;
 mod numbering;
@@ -17,16 +18,19 @@ mod workshop;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, OnceLock};
 
+use indexmap::IndexSet;
+
 use crate::diagnostic::Diagnostic;
 use crate::kernel::error::Error;
-use crate::kernel::statement::{Kind, Setting};
-use crate::kernel::term::{Head, Op, Term};
+use crate::kernel::statement::{Declaration, Kind, Setting};
+use crate::kernel::term::{Fold, Head, Op, Term};
 use crate::kernel::theory::Theory;
 use crate::kernel::threads::in_parallel;
 use crate::kernel::verified::{Evidence, Frame, Instance, Preamble, Step, Verified};
 use crate::model::{self, Goal, Model};
 use input::{check_laws, diagnostic};
-use workshop::{Known, Workshop};
+use known::Known;
+use workshop::Workshop;
 
 /// The name of the instance that is found when none is written.
 const FOUND_INSTANCE: &str = "example";
@@ -40,7 +44,7 @@ pub struct Progress<'a> {
     pub label: &'a str,
 }
 
-/// Settles every statement of a file. Run it within [`crate::kernel::limits::with_stack`].
+/// Settles every statement of a file. Run it within [`with_stack`](crate::kernel::limits::with_stack).
 pub fn prove(model: &Model, progress: &(dyn Fn(Progress) + Sync)) -> Result<Verified, Diagnostic> {
     settle_file(model, progress).map_err(|error| model.imports.place(error))
 }
@@ -70,7 +74,7 @@ fn settle_file(model: &Model, progress: &(dyn Fn(Progress) + Sync)) -> Result<Ve
         file.settle_goals(&shop, None, goals)
     };
     let (imported, written) = (settle_in_general(&model.imported)?, settle_in_general(&model.goals)?);
-    let general = numbering::with_derived(imported, written, &shop.known.borrow());
+    let general = numbering::with_derived(imported, written, shop.known.borrow().all());
 
     let mut steps = general.clone();
     for instance in &instances {
@@ -102,7 +106,7 @@ fn add_instances<'m>(
         }
         let located = |error: Error| diagnostic(model, &error, Some(instance.span));
         let theory = theory.map_err(located)?;
-        let mut names = theory.declarations().iter().filter_map(|declaration| declaration.name());
+        let mut names = theory.declarations().iter().filter_map(Declaration::name);
         if let Some(open) = names.find(|name| theory.entry(name).is_some_and(|entry| entry.uses.unknowns)) {
             let message = format!("the instance `{}` gives `{open}` no value", instance.name);
             return Err(Diagnostic::at(instance.span, message).hint(format!("add a row `{open} = ...`")));
@@ -128,27 +132,22 @@ fn found_setting(steps: &[Step]) -> Option<Setting> {
 
 /// The file's own names for sums and gradients that have no `E` in them.
 fn named_quantities(model: &Model, theory: &Theory) -> Vec<Term> {
-    let mut named = vec![];
+    let mut named = IndexSet::new();
     let mut consider = |term: &Term| {
-        let uses = theory.uses(term);
-        let is_plain = !uses.draws && !uses.expectations && term.free_variables().is_empty();
-        let is_sum = || matches!(theory.reveal(term).head(), Head::Fold(crate::kernel::term::Fold::Sum, _));
-        let is_quantity = term.as_op(Op::Grad).is_some() || theory.definition(term).is_some() && is_sum();
-        if is_plain && is_quantity && !named.contains(term) {
-            named.push(term.clone());
+        let is_sum = || matches!(theory.reveal(term).head(), Head::Fold(Fold::Sum, _));
+        if term.as_op(Op::Grad).is_some() || theory.definition(term).is_some() && is_sum() {
+            let uses = theory.uses(term);
+            if !uses.draws && !uses.expectations && term.free_variables().is_empty() {
+                named.insert(term.clone());
+            }
         }
-        false
     };
     for part in model.goals.iter().filter(|goal| goal.at.is_empty()).flat_map(|goal| &goal.statement.parts) {
-        part.any(&mut consider);
+        part.for_each(&mut consider);
     }
-    for name in theory.declarations().iter().filter_map(|declaration| declaration.name()) {
-        let call = Term::call(name.clone(), vec![]);
-        if theory.check_scope(&call, &[]).is_ok() {
-            consider(&call);
-        }
-    }
-    named
+    let calls = theory.declarations().iter().filter_map(Declaration::name).map(Term::named);
+    calls.filter(|call| theory.check_scope(call, &[]).is_ok()).for_each(|call| consider(&call));
+    named.into_iter().collect()
 }
 
 struct File<'m> {
@@ -169,7 +168,7 @@ impl File<'_> {
         goals: &[Goal],
     ) -> Result<Vec<Step>, Diagnostic> {
         let has_lemmas = goals.iter().any(|goal| matches!(goal.kind, Kind::Fact | Kind::Step))
-            || shop.known.borrow().iter().any(|known| known.label.is_some());
+            || shop.known.borrow().all().iter().any(|known| known.label.is_some());
         let is_in_numbers = shop.theory.is_concrete() && !has_lemmas;
         let is_independent = |goal: &Goal| {
             let needs_rules = || goal.statement.parts.iter().any(|part| shop.has_work_for_rules(part));
@@ -205,7 +204,11 @@ impl File<'_> {
         (self.progress)(Progress { done, total: self.total, label: &goal.label });
         let cited = |label: &String| {
             let known = shop.known.borrow();
-            known.iter().find(|known| known.label.as_ref() == Some(label)).map(|known| known.theorem.clone())
+            known
+                .all()
+                .iter()
+                .find(|known| known.label.as_ref() == Some(label))
+                .map(|known| known.theorem.clone())
         };
         let by = Vec::from_iter(goal.by.iter().filter_map(cited));
         let (statement, evidence) = settle::settle(shop, goal.kind, &goal.statement, &by)

@@ -4,25 +4,39 @@
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
-use super::workshop::Known;
+use super::known::Known;
 use crate::kernel::chain::{Chain, Theorem};
 use crate::kernel::rules::Rule;
 use crate::kernel::statement::Kind;
 use crate::kernel::term::Term;
 use crate::kernel::verified::{Evidence, Step};
 
-fn proves(step: &Step, theorem: &Arc<Theorem>) -> bool {
-    matches!(&step.evidence, Evidence::Proof(own, _) if Arc::ptr_eq(own, theorem))
+#[derive(Default)]
+struct Steps {
+    all: Vec<Step>,
+    /// The position of the step that proves each theorem.
+    positions: HashMap<*const Theorem, usize>,
 }
 
-/// The positions in `steps` of those that `step` cites.
-fn cited(step: &Step, steps: &[Step]) -> Vec<usize> {
-    let mut seen = HashSet::new();
-    let theorems = step.links().into_iter().filter_map(|link| match &link.rule {
-        Rule::Cite(theorem, ..) if seen.insert(Arc::as_ptr(theorem)) => Some(theorem),
-        _ => None,
-    });
-    theorems.filter_map(|theorem| steps.iter().position(|other| proves(other, theorem))).collect()
+impl Steps {
+    fn cited(&self, step: &Step) -> Vec<usize> {
+        let cited = step.links().into_iter().filter_map(|link| match &link.rule {
+            Rule::Cite(theorem, ..) => self.positions.get(&Arc::as_ptr(theorem)).copied(),
+            _ => None,
+        });
+        cited.collect()
+    }
+
+    fn push(&mut self, step: Step) {
+        if let Evidence::Proof(theorem, _) = &step.evidence {
+            self.positions.entry(Arc::as_ptr(theorem)).or_insert(self.all.len());
+        }
+        self.all.push(step);
+    }
+
+    fn is_numbered(&self, at: usize) -> bool {
+        self.all[at].derived && self.all[at].kind == Kind::Step
+    }
 }
 
 /// The written steps, with the lemmas that they rest on, each after all that it cites.
@@ -38,22 +52,29 @@ pub fn with_derived(imported: Vec<Step>, written: Vec<Step>, known: &[Known]) ->
         evidence: Evidence::Proof(known.theorem.clone(), known.example.clone()),
     };
     let named = imported.len();
-    let mut steps =
-        Vec::from_iter(imported.into_iter().map(|step| Step { kind: Kind::Fact, derived: true, ..step }));
-    steps.extend(known.iter().filter(|known| known.label.is_none()).map(lemma));
+    let mut steps = Steps::default();
+    imported.into_iter().for_each(|step| steps.push(Step { kind: Kind::Fact, derived: true, ..step }));
+    known.iter().filter(|known| known.label.is_none()).for_each(|known| steps.push(lemma(known)));
     for step in written {
-        let rests_on_steps =
-            cited(&step, &steps).iter().any(|&at| steps[at].derived && steps[at].kind == Kind::Step);
+        let rests_on_steps = steps.cited(&step).into_iter().any(|at| steps.is_numbered(at));
         match (step.kind == Kind::Claim && rests_on_steps).then(|| restated(&step)).flatten() {
-            Some(claim) => steps.extend([Step { kind: Kind::Step, derived: true, ..step }, claim]),
+            Some(claim) => {
+                steps.push(Step { kind: Kind::Step, derived: true, ..step });
+                steps.push(claim);
+            }
             None => steps.push(step),
         }
     }
-    let needs = Vec::from_iter(steps.iter().map(|step| cited(step, &steps)));
-    let mut used = in_order_of_need((0..steps.len()).filter(|&at| !steps[at].derived), &needs);
+    labelled(&steps, named)
+}
+
+/// The steps that the written ones need, in order. The first `named` keep their labels, as written ones do.
+fn labelled(steps: &Steps, named: usize) -> Vec<Step> {
+    let needs = Vec::from_iter(steps.all.iter().map(|step| steps.cited(step)));
+    let mut used = in_order_of_need((0..needs.len()).filter(|&at| !steps.all[at].derived), &needs);
+    let numbered = Vec::from_iter(used.iter().copied().filter(|&at| steps.is_numbered(at)));
+    let steps = &steps.all;
     let mut phases = vec![0; steps.len()];
-    let numbered =
-        Vec::from_iter(used.iter().copied().filter(|&at| steps[at].derived && steps[at].kind == Kind::Step));
     for &at in &numbered {
         phases[at] = 1 + needs[at].iter().map(|&cited| phases[cited]).max().unwrap_or(0);
     }
@@ -67,7 +88,7 @@ pub fn with_derived(imported: Vec<Step>, written: Vec<Step>, known: &[Known]) ->
     let mut taken: HashSet<String> =
         order.iter().filter(|&&at| keeps_label(at)).map(|&at| steps[at].label.clone()).collect();
     let mut numbers = HashMap::new();
-    let labelled = |at: usize| {
+    let with_label = |at: usize| {
         let mut step = steps[at].clone();
         if !keeps_label(at) {
             let label = |number| {
@@ -78,7 +99,7 @@ pub fn with_derived(imported: Vec<Step>, written: Vec<Step>, known: &[Known]) ->
         }
         step
     };
-    order.into_iter().map(labelled).collect()
+    order.into_iter().map(with_label).collect()
 }
 
 fn in_order_of_need(wanted: impl Iterator<Item = usize>, needs: &[Vec<usize>]) -> Vec<usize> {

@@ -2,10 +2,12 @@
 
 use std::collections::BTreeMap;
 
+use num_integer::Integer;
+
 use super::tidy::tidy;
-use crate::kernel::number::{Scalar, Sum};
+use crate::kernel::number::{Rational, Scalar, Sum};
 use crate::kernel::rules::quotient;
-use crate::kernel::term::{Name, Op, Term};
+use crate::kernel::term::{Head, Name, Op, Term};
 
 /// Atoms and their powers, which are not zero.
 pub type Powers = Vec<(Term, i64)>;
@@ -26,21 +28,40 @@ pub fn linear_in(variable: &Name, x: &Term) -> Option<(bool, Term)> {
     (!root.mentions(variable)).then_some((slope.is_positive(), root))
 }
 
-/// The positions, within arithmetic, of the subterms that are not arithmetic.
-pub fn atoms(term: &Term) -> Vec<Vec<usize>> {
-    let is_whole = |exponent: &Term| exponent.as_number().is_some_and(|power| power.is_integer());
-    let count = match term.children() {
-        [_, exponent] if term.as_op(Op::Pow).is_some() && is_whole(exponent) => 1,
-        children if [Op::Add, Op::Mul, Op::Neg, Op::Div].iter().any(|op| term.as_op(*op).is_some()) => {
-            children.len()
+/// The subterms within arithmetic that are not arithmetic, each with its position.
+pub fn atoms(term: &Term) -> Vec<(Vec<usize>, &Term)> {
+    let operands = match (term.head(), term.children()) {
+        (Head::Op(Op::Pow), [base, exponent]) if exponent.as_number().is_some_and(Rational::is_integer) => {
+            std::slice::from_ref(base)
         }
-        _ if term.as_number().is_some() => 0,
-        _ => return vec![vec![]],
+        (Head::Op(Op::Add | Op::Mul | Op::Neg | Op::Div) | Head::Number(_), operands) => operands,
+        _ => return vec![(vec![], term)],
     };
-    let within = |index: usize| {
-        atoms(&term.children()[index]).into_iter().map(move |rest| [vec![index], rest].concat())
+    let within = |(index, operand)| {
+        atoms(operand).into_iter().map(move |(rest, atom)| ([vec![index], rest].concat(), atom))
     };
-    (0..count).flat_map(within).collect()
+    operands.iter().enumerate().flat_map(within).collect()
+}
+
+/// Whether algebra alone takes one to the other.
+pub fn have_same_arithmetic(a: &Term, b: &Term) -> bool {
+    quotient(&a.minus(b)).is_ok_and(|gap| gap.is_zero())
+}
+
+/// The terms of the numerator, each as its coefficient and its monomial.
+pub fn terms_of(value: &Scalar) -> Option<Vec<(Rational, Powers)>> {
+    let signed = |(atom, power): (Term, u32)| (atom, i64::from(power));
+    let terms = value.terms()?.into_iter();
+    Some(terms.map(|(coefficient, powers)| (coefficient, powers.into_iter().map(signed).collect())).collect())
+}
+
+/// The greatest number of which all these are whole multiples; 0 if they are all 0.
+pub fn common_measure<'a>(numbers: impl Iterator<Item = &'a Rational>) -> Option<Rational> {
+    let (mut top, mut bottom) = (0.into(), 1.into());
+    for number in numbers {
+        (top, bottom) = (number.numerator().gcd(&top), number.denominator().lcm(&bottom));
+    }
+    Rational::new(top, bottom)
 }
 
 /// The base and the positive power of a factor.
@@ -67,10 +88,9 @@ pub fn product(factors: &[Term]) -> Term {
 /// The atoms of a monomial with coefficient 1, and their powers.
 pub fn powers_of(term: &Term) -> Option<Powers> {
     let value = quotient(term).ok()?;
-    let [(coefficient, above)] = &value.terms()?[..] else { return None };
-    let above = above.iter().map(|(atom, power)| (atom.clone(), i64::from(*power)));
+    let [(coefficient, above)] = &terms_of(&value)?[..] else { return None };
     let below = value.denominator().into_iter().map(|(factor, power)| (factor.to_term(), -i64::from(power)));
-    coefficient.is_one().then(|| above.chain(below).collect())
+    coefficient.is_one().then(|| above.iter().cloned().chain(below).collect())
 }
 
 pub fn monomial(powers: &Powers) -> Term {

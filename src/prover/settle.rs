@@ -8,10 +8,11 @@ use super::rewriter::{Rewriter, Stuck};
 use super::tidy::tidy;
 use super::workshop::Workshop;
 use crate::diagnostic::printable;
-use crate::kernel::answer::Answer;
-use crate::kernel::chain::Theorem;
+use crate::kernel::answer::{Answer, leaves_alike};
+use crate::kernel::chain::{Chain, Theorem};
 use crate::kernel::context::Context;
 use crate::kernel::error::{Error, Fault, Result, brief};
+use crate::kernel::example::Refutation;
 use crate::kernel::rules::quotient;
 use crate::kernel::statement::{Kind, Statement};
 use crate::kernel::term::{Op, Term};
@@ -20,6 +21,14 @@ use crate::kernel::verified::Evidence;
 /// Whether the input is at fault, whatever the values of its givens.
 fn is_mistake(error: &Error) -> bool {
     matches!(error.fault(), Fault::Mistyped { .. } | Fault::NotALaw(_) | Fault::NotAnMdp(_) | Fault::Scope(_))
+}
+
+/// Fails if the part could be evaluated nowhere, through a fault of the input.
+fn check_for_mistake(unrefuted: &Unrefuted) -> Result<()> {
+    match &unrefuted.error {
+        Some(error) if unrefuted.passed.is_empty() && is_mistake(error) => Err(error.clone()),
+        _ => Ok(()),
+    }
 }
 
 fn undecided(reason: &str) -> Evidence {
@@ -67,12 +76,9 @@ pub fn settle(
     let defined = with_parts(asked.parts.iter().map(|term| term.binary(Op::Eq, term)).collect());
     for part in 0..defined.parts.len() {
         if Rewriter::start(shop, &defined, part, &[]).is_err() {
-            match (Search { shop, statement: &defined, part, chain: None }).counterexample(ROUNDS) {
+            match Search::new(shop, &defined, part, None).counterexample(ROUNDS) {
                 Ok(refutation) => return Ok((defined, Evidence::Refutation(refutation))),
-                Err(Unrefuted { passed, error: Some(error) }) if passed.is_empty() && is_mistake(&error) => {
-                    return Err(error);
-                }
-                Err(_) => {}
+                Err(unrefuted) => check_for_mistake(&unrefuted)?,
             }
         }
     }
@@ -86,12 +92,7 @@ fn ratio(shop: &Workshop, within: &Statement, x: &Term, y: &Term) -> Option<Term
     let (Ok(x), Ok(y)) = (evaluator.eval(x, &env), evaluator.eval(y, &env)) else {
         return Some(tidy(&quotient(&x.binary(Op::Div, y)).ok()?));
     };
-    let product = evaluator.binary(Op::Mul, &x, &y).ok()?;
-    let blank = evaluator.binary(Op::Mul, &product, &0.into()).ok()?;
-    let mut leaves = |value| {
-        evaluator.sum(&[blank.clone(), value]).and_then(|spread| evaluator.apply(Op::Leaves, &[spread])).ok()
-    };
-    let (xs, ys) = (leaves(x.clone())?, leaves(y.clone())?);
+    let [xs, ys] = leaves_alike(&mut evaluator, [&x, &y]).ok()?;
     let mut pairs =
         xs.entries().iter().zip(ys.entries()).filter_map(|(x, y)| Some((x.number().ok()?, y.number().ok()?)));
     let factor =
@@ -103,47 +104,10 @@ fn ratio(shop: &Workshop, within: &Statement, x: &Term, y: &Term) -> Option<Term
 fn decide(shop: &Workshop, statement: &Statement, by: &[Arc<Theorem>]) -> Result<Evidence> {
     let (mut chains, mut reason) = (vec![], None);
     for part in 0..statement.parts.len() {
-        let attempt = Rewriter::start(shop, statement, part, by).map(Rewriter::prove);
-        let (chain, why, suggestion) = match attempt {
-            Ok(Ok(chain)) => {
-                chains.push(chain);
-                continue;
-            }
-            Ok(Err(stuck)) => {
-                let Stuck { chain, goal, obstacle } = *stuck;
-                let left = || format!("what is left to show is {}", brief(&goal));
-                (
-                    Some(chain),
-                    obstacle.as_ref().map_or_else(left, explained),
-                    Some(advice::suggestion(shop.theory, &goal)),
-                )
-            }
-            Err(error) if is_mistake(&error) => return Err(error),
-            Err(error) => (None, explained(&error), None),
-        };
-        let chain = chain.as_ref().filter(|chain| !chain.links().is_empty());
-        let (search, is_general) = (Search { shop, statement, part, chain }, !shop.theory.is_concrete());
-        let mut found = search.counterexample(FIRST_ROUNDS);
-        if found.is_err() && is_general {
-            let again = Rewriter::start_in_doubt(shop, statement, part, by).ok();
-            if let Some(chain) = again.and_then(Rewriter::prove_thoroughly) {
-                chains.push(chain);
-                continue;
-            }
-            found = search.counterexample(ROUNDS);
-        }
-        match found {
-            Ok(refutation) => return Ok(Evidence::Refutation(refutation)),
-            Err(Unrefuted { passed, error: Some(error) }) if passed.is_empty() && is_mistake(&error) => {
-                return Err(error);
-            }
-            Err(unrefuted) => {
-                let further = [advice::instances(shop.theory, statement, &unrefuted), suggestion]
-                    .into_iter()
-                    .flatten()
-                    .filter(|_| is_general);
-                reason.get_or_insert(Vec::from_iter([why].into_iter().chain(further)).join("; "));
-            }
+        match decide_part(shop, statement, part, by)? {
+            Part::Proved(chain) => chains.push(chain),
+            Part::Refuted(refutation) => return Ok(Evidence::Refutation(refutation)),
+            Part::Undecided(why) => reason = reason.or(Some(why)),
         }
     }
     if let Some(reason) = reason {
@@ -156,4 +120,50 @@ fn decide(shop: &Workshop, statement: &Statement, by: &[Arc<Theorem>]) -> Result
             "no values were found that meet all the hypotheses, which may contradict each other; write an instance that meets them",
         ),
     })
+}
+
+enum Part<'t> {
+    Proved(Chain<'t>),
+    Refuted(Arc<Refutation>),
+    Undecided(String),
+}
+
+/// Tries a plain proof, a few instances, a thorough proof and then more instances.
+fn decide_part<'t>(
+    shop: &Workshop<'t>,
+    statement: &Statement,
+    part: usize,
+    by: &[Arc<Theorem>],
+) -> Result<Part<'t>> {
+    let (chain, why, suggestion) = match Rewriter::start(shop, statement, part, by).map(Rewriter::prove) {
+        Ok(Ok(chain)) => return Ok(Part::Proved(chain)),
+        Ok(Err(stuck)) => {
+            let Stuck { chain, goal, obstacle } = *stuck;
+            let left = || format!("what is left to show is {}", brief(&goal));
+            let why = obstacle.as_ref().map_or_else(left, explained);
+            (Some(chain), why, Some(advice::suggestion(shop.theory, &goal)))
+        }
+        Err(error) if is_mistake(&error) => return Err(error),
+        Err(error) => (None, explained(&error), None),
+    };
+    let search = Search::new(shop, statement, part, chain.as_ref().filter(|chain| !chain.links().is_empty()));
+    let (mut found, is_general) = (search.counterexample(FIRST_ROUNDS), !shop.theory.is_concrete());
+    if found.is_err() && is_general {
+        if let Ok(chain) = Chain::start_in_doubt(shop.theory, statement, part)
+            && let Some(chain) = Rewriter::new(shop, statement, chain, by).prove_thoroughly()
+        {
+            return Ok(Part::Proved(chain));
+        }
+        found = search.counterexample(ROUNDS);
+    }
+    let unrefuted = match found {
+        Ok(refutation) => return Ok(Part::Refuted(refutation)),
+        Err(unrefuted) => unrefuted,
+    };
+    check_for_mistake(&unrefuted)?;
+    let mut reasons = vec![why];
+    if is_general {
+        reasons.extend(advice::instances(shop.theory, statement, &unrefuted).into_iter().chain(suggestion));
+    }
+    Ok(Part::Undecided(reasons.join("; ")))
 }

@@ -4,14 +4,9 @@ use std::cell::RefCell;
 use std::collections::HashSet;
 use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
-
 use super::draws::Draws;
-use super::polynomial::collected;
-use crate::kernel::chain::Theorem;
-use crate::kernel::example::Example;
-use crate::kernel::rules::quotient;
-use crate::kernel::statement::{Kind, Setting};
+use super::known::Theorems;
+use crate::kernel::statement::{Declaration, Kind, Setting, Type};
 use crate::kernel::term::{Op, Term};
 use crate::kernel::theory::Theory;
 
@@ -21,28 +16,16 @@ const LARGE_GROUP: i64 = 64;
 /// A product of more index sums than this has too many cross terms to be worth reading.
 const READABLE_DEGREE: u32 = 2;
 
-/// A proved statement that later ones may cite.
-#[derive(Clone)]
-pub struct Known {
-    pub theorem: Arc<Theorem>,
-    pub example: Example,
-    pub kind: Kind,
-    /// `None` if the prover derived it.
-    pub label: Option<String>,
-}
-
 pub struct Workshop<'t> {
     pub theory: &'t Arc<Theory>,
     pub draws: Draws<'t>,
-    pub known: RefCell<Vec<Known>>,
+    pub known: RefCell<Theorems>,
     /// The kinds of statement that may be derived.
     pub derives: Vec<Kind>,
     /// Quantities that the file has names for, such as `grad(J)`, in which results are stated.
     pub named: Vec<Term>,
     /// The written instances, which are the first examples to try.
     pub instances: Vec<Setting>,
-    /// What [`Workshop::as_the_rules_write`] has given so far.
-    respelled: RefCell<FxHashMap<Term, Term>>,
 }
 
 impl<'t> Workshop<'t> {
@@ -55,23 +38,11 @@ impl<'t> Workshop<'t> {
             derives: vec![],
             named: vec![],
             instances: vec![],
-            respelled: RefCell::default(),
         }
     }
 
-    /// The term with its monomial, if it is the expectation of one, in the form that the rules leave.
-    pub fn as_the_rules_write(&self, term: &Term) -> Term {
-        let Some([body]) = term.as_op(Op::Expect) else { return term.clone() };
-        let monomial = || {
-            let is_monomial = quotient(body).ok()?.terms()?.len() == 1;
-            collected(body, &|_| true, &[]).filter(|_| is_monomial)
-        };
-        let respelled = || monomial().map_or(term.clone(), |monomial| term.with_children(vec![monomial]));
-        self.respelled.borrow_mut().entry(term.clone()).or_insert_with(respelled).clone()
-    }
-
     /// Whether the rules should reduce `E[body]`, rather than the evaluator.
-    pub fn prefers_rules(&self, body: &Term) -> bool {
+    fn prefers_rules(&self, body: &Term) -> bool {
         let longest = self.draws.longest_group(body);
         self.theory.uses(body).abstractions
             || longest.is_none()
@@ -104,9 +75,11 @@ impl<'t> Workshop<'t> {
     }
 }
 
-impl Known {
-    /// Whether its author wrote it as a part of a proof.
-    pub fn is_written_lemma(&self) -> bool {
-        self.label.is_some() && matches!(self.kind, Kind::Fact | Kind::Step)
-    }
+/// The givens that are integers.
+pub fn whole_givens(theory: &Theory) -> Vec<Term> {
+    let whole = |declaration: &Declaration| match declaration {
+        Declaration::Given { name, ranges_over: Type::Int } => Some(Term::named(name)),
+        _ => None,
+    };
+    theory.declarations().iter().filter_map(whole).collect()
 }

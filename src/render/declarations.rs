@@ -22,10 +22,9 @@ pub fn indices(verified: &Verified) -> Vec<(Name, Term)> {
     for term in
         declarations.iter().flat_map(Declaration::terms).chain(statements().flat_map(|one| &one.parts))
     {
-        term.any(&mut |inner| {
+        term.for_each(&mut |inner| {
             let fold = inner.as_fold().filter(|fold| !fold.variable.ends_with(|c: char| c.is_ascii_digit()));
             binders.extend(fold.map(|fold| (fold.variable.clone(), fold.domain.clone())));
-            false
         });
     }
     let mut indices: Vec<(Name, Term)> = vec![];

@@ -2,9 +2,9 @@
 
 use serde::Serialize;
 
-use super::declarations;
 use super::spelling::Spelling;
 use super::values::{Reported, abridged, as_object};
+use super::{declarations, joined};
 use crate::kernel::error::{Error, Fault, Gap};
 use crate::kernel::eval::Drawn;
 use crate::kernel::example::{Example, Failure};
@@ -76,7 +76,7 @@ impl Point {
         let mut lines = self.declarations.clone();
         lines.extend(self.values.iter().map(equation));
         if !self.outcome.is_empty() {
-            lines.push(format!("the outcome {}", super::joined(self.outcome.iter().map(equation), ", ")));
+            lines.push(format!("the outcome {}", joined(self.outcome.iter().map(equation), ", ")));
         }
         lines
     }
@@ -90,25 +90,22 @@ impl Counterexample {
         let part = spelling.operand(&step.statement.parts[refutation.part()]);
         let spelling = &spelling.under(&refutation.example().setting);
         let (sides, undefined) = match refutation.failure() {
-            Failure::False(sides) => (
-                sides.as_ref().map(|sides| sides.each_ref().map(|side| Reported::of_value(spelling, side))),
-                None,
-            ),
-            Failure::Undefined(error) => {
-                let trail =
-                    error.trail().iter().take(1 + MOST_CALLS).map(|term| spelling.term(term)).collect();
-                (
-                    None,
-                    Some(Undefined {
-                        cause: error.to_string(),
-                        trail,
-                        draws: in_runs(spelling, error.outcome()),
-                        hint: guard(spelling, theory, error),
-                    }),
-                )
-            }
+            Failure::False(sides) => (sides.as_ref(), None),
+            Failure::Undefined(error) => (None, Some(Undefined::of(spelling, theory, error))),
         };
+        let sides = sides.map(|sides| sides.each_ref().map(|side| Reported::of_value(spelling, side)));
         Some(Counterexample { part, point, sides, undefined })
+    }
+}
+
+impl Undefined {
+    fn of(spelling: &Spelling, theory: &Theory, error: &Error) -> Undefined {
+        Undefined {
+            cause: error.to_string(),
+            trail: error.trail().iter().take(1 + MOST_CALLS).map(|term| spelling.term(term)).collect(),
+            draws: in_runs(spelling, error.outcome()),
+            hint: guard(spelling, theory, error),
+        }
     }
 }
 
@@ -152,7 +149,7 @@ fn guard(spelling: &Spelling, theory: &Theory, error: &Error) -> Option<String> 
     // The only division in the body of such a definition is by the probability of its event.
     if let Some([.., event]) = calls.first().filter(conditioning).map(Term::children)
         && *gap == Gap::DivisionByZero
-        && term.children().last().is_some_and(|divisor| *divisor.head() == Head::Call("Pr".into()))
+        && term.children().last().is_some_and(|divisor| divisor.is_call_of("Pr"))
     {
         let event = abridged(&spelling.term(event));
         return Some(format!("the event `{event}` has probability 0; condition on one that can happen"));

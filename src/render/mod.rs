@@ -19,6 +19,10 @@ mod working;
 #[cfg(feature = "prover")]
 pub use format::{Format, style, whole};
 
+use std::ptr;
+
+use indexmap::IndexSet;
+
 use crate::kernel::rules::Rule;
 use crate::kernel::statement::Kind;
 use crate::kernel::verified::{Step, Verdict, Verified};
@@ -40,9 +44,16 @@ fn cited<'v>(verified: &'v Verified, step: &Step) -> Vec<&'v Step> {
         Rule::Cite(theorem, ..) => verified.step_of(theorem),
         _ => None,
     }));
-    cited.sort_by_key(|step| std::ptr::from_ref(*step));
-    cited.dedup_by_key(|step| std::ptr::from_ref(*step));
+    cited.sort_by_key(|step| ptr::from_ref(*step));
+    cited.dedup_by_key(|step| ptr::from_ref(*step));
     cited
+}
+
+/// The rules that a step uses, but for `cite`, in order of first use.
+fn rule_names(step: &Step) -> Vec<&'static str> {
+    let rules =
+        step.links().into_iter().map(|link| &link.rule).filter(|rule| !matches!(rule, Rule::Cite(..)));
+    IndexSet::<_>::from_iter(rules.map(Rule::name)).into_iter().collect()
 }
 
 fn holds(step: &Step) -> bool {
@@ -67,11 +78,6 @@ pub fn verdict_word(verdict: Verdict) -> &'static str {
         Verdict::Undefined => "undefined",
         Verdict::Undecided => "undecided",
     }
-}
-
-/// "1 step" or "2 steps".
-pub fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
 fn joined(items: impl IntoIterator<Item = String>, separator: &str) -> String {

@@ -1,6 +1,6 @@
 //! Lines for a terminal: wrapped where a formula reads best, and coloured if that is wanted.
 
-use crate::kernel::verified::is_plain_text;
+use crate::kernel::verified::is_unprintable;
 
 pub const WIDTH: usize = 80;
 /// The room that is left for text however long the words before it are.
@@ -24,10 +24,7 @@ pub struct Page {
 
 /// The text with an escape for each character that a terminal would act on.
 pub fn printable(text: &str) -> String {
-    let shown = |c: char| match c.to_string() {
-        plain if is_plain_text(&plain) => plain,
-        _ => c.escape_unicode().to_string(),
-    };
+    let shown = |c: char| if is_unprintable(c) { c.escape_unicode().to_string() } else { c.into() };
     text.chars().map(shown).collect()
 }
 

@@ -3,10 +3,13 @@
 use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
+use super::declarations::indices;
 use super::joined;
 use crate::kernel::number::Rational;
 use crate::kernel::statement::{Declaration, Setting};
 use crate::kernel::term::{Fold, FoldParts, Head, Name, Op, Term, is_keyword};
+use crate::kernel::verified::Verified;
+use crate::text::with_point;
 
 /// The keys that are written after a dot.
 pub const FIELDS: [&str; 7] = ["time", "state", "action", "reward", "next", "states", "discount"];
@@ -28,13 +31,20 @@ fn atom(text: String) -> Term {
     Term::var(&text.into())
 }
 
+/// The `t` of `t[a][b]`.
+pub fn outermost_table(term: &Term) -> &Term {
+    term.as_op(Op::Lookup).map_or(term, |parts| outermost_table(&parts[0]))
+}
+
 impl Spelling {
     pub fn new(declarations: &[Declaration]) -> Spelling {
         Spelling::default().declaring(declarations)
     }
 
-    pub fn with_notation(self, standard: &HashSet<Name>, indices: Vec<(Name, Term)>) -> Spelling {
-        Spelling { standard: Rc::new(standard.clone()), indices: Rc::new(indices), ..self }
+    /// With the notation of the `standard` definitions, and the certificate's indices.
+    pub fn with_notation(verified: &Verified, standard: &HashSet<Name>) -> Spelling {
+        let plain = Spelling::new(&verified.frame().preamble().declarations);
+        Spelling { standard: Rc::new(standard.clone()), indices: Rc::new(indices(verified)), ..plain }
     }
 
     pub fn under(&self, setting: &Setting) -> Spelling {
@@ -143,9 +153,8 @@ impl Spelling {
         let scaled = value.as_number()? * &Rational::from(10).pow(places).ok()?;
         let places = usize::try_from(places).ok()?;
         (&**name == "rounded" && self.is_standard(name) && scaled.is_integer()).then(|| {
-            let mut digits = format!("{:0>1$}", scaled.abs().to_string(), places + 1);
-            digits.insert(digits.len() - places, '.');
-            (x, format!("{}{digits}", if scaled.is_negative() { "-" } else { "" }))
+            let sign = if scaled.is_negative() { "-" } else { "" };
+            (x, format!("{sign}{}", with_point(&scaled.abs().to_string(), places)))
         })
     }
 
@@ -217,11 +226,7 @@ impl Spelling {
     }
 
     fn lookup(&self, table: &Term, key: &Term) -> String {
-        let mut root = table;
-        while let Some([inner, _]) = root.as_op(Op::Lookup) {
-            root = inner;
-        }
-        let is_function = matches!(root.head(), Head::Call(name) if !self.is_indexed(name));
+        let is_function = matches!(outermost_table(table).head(), Head::Call(name) if !self.is_indexed(name));
         let mut subject = self.spelled(table).binary(Op::Lookup, &atom(String::new())).to_string();
         subject.truncate(subject.len() - "[]".len());
         match key.head() {

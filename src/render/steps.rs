@@ -6,7 +6,7 @@ use super::page::{Page, Tone, WIDTH, printable};
 use super::spelling::Spelling;
 use super::text::Style;
 use super::values::abridged;
-use super::{cited, joined, kind_word, working};
+use super::{cited, joined, kind_word, rule_names, working};
 use crate::kernel::chain::Link;
 use crate::kernel::example::Example;
 use crate::kernel::rules::Rule;
@@ -63,35 +63,12 @@ impl StepWriter<'_> {
     }
 
     fn statement(&mut self) {
-        let Step { label, kind, statement, .. } = self.step;
+        let Step { label, kind, .. } = self.step;
         let head = match kind {
             Kind::Fact | Kind::Step => format!("{label:<3}  "),
             _ => format!("{} {label}: ", kind_word(*kind)),
         };
-        let (mut lines, answer) = match Finding::of(&self.spelling, self.step) {
-            Some(finding) => {
-                let mut lines = finding.lines(self.style.every_link);
-                let answer = lines.split_off(1);
-                (lines, answer)
-            }
-            None => match unanswered(self.step) {
-                Some(terms) => {
-                    (vec![joined(terms.iter().map(|term| self.spelling.side(term)), " with ")], vec![])
-                }
-                None => {
-                    let mut lines =
-                        Vec::from_iter(statement.parts.iter().map(|part| self.spelling.operand(part)));
-                    lines.iter_mut().skip(1).for_each(|line| line.insert_str(0, "and "));
-                    let is_shown_by_links = self.style.every_link;
-                    let numbers = if is_shown_by_links {
-                        vec![]
-                    } else {
-                        working::in_numbers(&self.spelling, self.step)
-                    };
-                    (lines, numbers.iter().map(|text| format!("in numbers: {text}")).collect())
-                }
-            },
-        };
+        let (mut lines, answer) = self.question_and_answer();
         let scope = self.scope();
         let whole = lines.join(" ") + if scope.is_empty() { "" } else { ", " } + &scope;
         if 2 + head.len() + whole.len() <= WIDTH {
@@ -102,6 +79,24 @@ impl StepWriter<'_> {
         let mut lines = lines.iter().chain(&answer);
         self.page.headed(2, (&head, Tone::Strong), lines.next().map_or("", String::as_str), BODY + 2);
         lines.for_each(|line| self.page.line(BODY, line));
+    }
+
+    /// The lines that its scope follows, and those that come after that.
+    fn question_and_answer(&self) -> (Vec<String>, Vec<String>) {
+        let (spelling, every_link) = (&self.spelling, self.style.every_link);
+        if let Some(finding) = Finding::of(spelling, self.step) {
+            let mut lines = finding.lines(every_link);
+            let answer = lines.split_off(1);
+            return (lines, answer);
+        }
+        if let Some(terms) = unanswered(self.step) {
+            return (vec![joined(terms.iter().map(|term| spelling.side(term)), " with ")], vec![]);
+        }
+        let mut lines = Vec::from_iter(self.step.statement.parts.iter().map(|part| spelling.operand(part)));
+        lines.iter_mut().skip(1).for_each(|line| line.insert_str(0, "and "));
+        // The links show the numbers themselves.
+        let numbers = if every_link { vec![] } else { working::in_numbers(spelling, self.step) };
+        (lines, numbers.iter().map(|text| format!("in numbers: {text}")).collect())
     }
 
     /// What the statement quantifies over, assumes and fixes.
@@ -156,14 +151,8 @@ impl StepWriter<'_> {
 
     /// The steps that it cites, in their order, and the other rules in order of first use.
     fn grounds(&self) -> String {
-        let (cited, mut rules) = (cited(self.verified, self.step), Vec::<String>::new());
-        for link in self.step.links() {
-            match &link.rule {
-                Rule::Cite(..) => {}
-                rule if rules.iter().any(|name| name == rule.name()) => {}
-                rule => rules.push(rule.name().into()),
-            }
-        }
+        let cited = cited(self.verified, self.step);
+        let rules = rule_names(self.step);
         let clauses =
             [("from", joined(cited.iter().map(|step| step.label.clone()), ", ")), ("by", rules.join(", "))];
         let written = clauses.iter().filter(|(_, text)| !text.is_empty());
@@ -190,7 +179,7 @@ impl StepWriter<'_> {
         self.page.line(BODY, &format!("cause: {}{}", undefined.cause, String::from_iter(trail)));
         if !undefined.draws.is_empty() {
             let draws = undefined.draws.iter().map(|(draw, value)| format!("{draw} = {value}"));
-            self.page.line(BODY, &format!("outcome: {}", abridged(&super::joined(draws, ", "))));
+            self.page.line(BODY, &format!("outcome: {}", abridged(&joined(draws, ", "))));
         }
         undefined.hint.iter().for_each(|hint| self.page.line(BODY, &format!("hint: {hint}")));
     }

@@ -5,15 +5,16 @@ use std::collections::HashSet;
 use super::page::{Page, Tone};
 use super::spelling::Spelling;
 use super::steps::StepWriter;
-use super::{counted, declarations, joined, reported, verdict_word};
+use super::{declarations, joined, reported, verdict_word};
 use crate::kernel::statement::{Declaration, Kind};
 use crate::kernel::term::Name;
 use crate::kernel::verified::{Instance, Step, Verdict, Verified};
+use crate::text::counted;
 
 /// How many failed statements of one verdict the last line names.
 const MOST_NAMED: usize = 8;
 
-pub type PlaceOf<'a> = &'a dyn Fn(&Step) -> Option<String>;
+type PlaceOf<'a> = &'a dyn Fn(&Step) -> Option<String>;
 
 #[derive(Default)]
 pub struct Style<'a> {
@@ -30,8 +31,7 @@ pub struct Style<'a> {
 /// Everything but the verdict line.
 pub fn proof(page: &mut Page, verified: &Verified, style: &Style) {
     let preamble = verified.frame().preamble();
-    let spelling =
-        Spelling::new(&preamble.declarations).with_notation(&style.standard, declarations::indices(verified));
+    let spelling = Spelling::with_notation(verified, &style.standard);
     preamble.title.iter().for_each(|title| page.remark(0, title));
     preamble.entry.iter().for_each(|entry| page.remark(0, &format!("entry {entry}")));
     let mut writer = Writer { page, verified, style, spelling };
@@ -51,6 +51,10 @@ struct Writer<'a> {
     verified: &'a Verified,
     style: &'a Style<'a>,
     spelling: Spelling,
+}
+
+pub(super) fn is_among(names: &HashSet<Name>, declaration: &Declaration) -> bool {
+    declaration.name().is_some_and(|name| names.contains(name))
 }
 
 pub(super) fn is_definition(declaration: &&Declaration) -> bool {
@@ -83,14 +87,13 @@ impl<'a> Writer<'a> {
 
     fn definitions(&mut self) {
         let preamble = self.verified.frame().preamble();
-        let is_among =
-            |names: &HashSet<Name>, one: &Declaration| one.name().is_some_and(|name| names.contains(name));
+
         let definitions = preamble.declarations.iter().filter(is_definition);
         let mut indices = declarations::index_lines(&self.spelling);
         let is_indexed = |declaration: &Declaration| {
             let ranges = self.spelling.indices();
             let mut terms = declaration.terms().into_iter();
-            terms.any(|term| term.any(&mut |inner| ranges.iter().any(|(_, range)| range == inner)))
+            terms.any(|term| ranges.iter().any(|(_, range)| term.contains(range)))
         };
         for (position, definition) in
             definitions.filter(|one| !is_among(&self.style.standard, one)).enumerate()

@@ -4,8 +4,9 @@
 use pest::iterators::Pair;
 
 use super::tree::Word;
-use super::{Parsed, Rule, child, children, has, word};
+use super::{Parsed, Rule, child, children, has, inside, span, word};
 use crate::diagnostic::{Diagnostic, Span};
+use crate::text::on_one_line;
 
 /// `notation $pattern$ = meaning`.
 pub struct Notation {
@@ -42,15 +43,7 @@ pub struct Row {
 }
 
 fn text(pair: Pair<Rule>) -> Word {
-    Word { text: Vec::from_iter(pair.as_str().split_whitespace()).join(" ").into(), ..word(pair) }
-}
-
-/// What is between the first character and the last.
-fn inside(pair: Pair<Rule>) -> Word {
-    let Word { text, span } = word(pair);
-    let mut rest = text.chars();
-    let [first, last] = [rest.next(), rest.next_back()].map(|c| c.map_or(0, char::len_utf8));
-    Word { text: rest.as_str().into(), span: Span { start: span.start + first, end: span.end - last } }
+    Word { text: on_one_line(pair.as_str()).into(), ..word(pair) }
 }
 
 pub fn notation(pair: &Pair<Rule>) -> Notation {
@@ -92,6 +85,6 @@ pub fn cover(pair: &Pair<Rule>) -> Parsed<Cover> {
         shared: clauses(pair),
         rows: children(pair, Rule::goal).map(row).collect::<Parsed<_>>()?,
         skips: children(pair, Rule::skip).flat_map(skip).collect(),
-        span: super::span(pair),
+        span: span(pair),
     })
 }

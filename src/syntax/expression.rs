@@ -191,10 +191,8 @@ fn atom(pair: Pair<Rule>, depth: usize) -> Parsed<Expr> {
         Rule::number => number(&pair)?,
         Rule::name => Form::Name(pair.as_str().into()),
         Rule::printed => {
-            return Err(Diagnostic::at(
-                span(&pair),
-                "a formula of an entry may stand only in a row of a `cover`",
-            ));
+            let message = "a formula of an entry may stand only in a row of a `cover`";
+            return Err(Diagnostic::at(span(&pair), message));
         }
         Rule::curly => curly(&pair, depth)?,
         _ => bracketed(&pair, depth)?,

@@ -7,9 +7,10 @@ use super::tree::{
     Binding, Branch, Expr, Form, Goal, Instance, Item, Load, Mdp, Parameter, Rows, Signature, Transition,
     TypePart, Word,
 };
-use super::{Parsed, Rule, child, children, has, span, word};
-use crate::diagnostic::{Diagnostic, Span, is_unprintable};
+use super::{Parsed, Rule, child, children, covers, has, inside, span, word};
+use crate::diagnostic::{Diagnostic, Span};
 use crate::kernel::statement::Kind;
+use crate::kernel::verified::is_unprintable;
 
 /// Nothing, if the pair is only punctuation.
 pub fn item(pair: Pair<Rule>) -> Parsed<Option<Item>> {
@@ -42,8 +43,8 @@ pub fn item(pair: Pair<Rule>) -> Parsed<Option<Item>> {
             loads: each(&pair, Rule::load, load)?,
         }),
         Rule::goal => Item::Goal(goal(&pair)?),
-        Rule::notation => Item::Notation(super::covers::notation(&pair)),
-        Rule::cover => Item::Cover(super::covers::cover(&pair)?),
+        Rule::notation => Item::Notation(covers::notation(&pair)),
+        Rule::cover => Item::Cover(covers::cover(&pair)?),
         Rule::binding => Item::Binding(binding(&pair)?),
         Rule::instance => Item::Instance(Instance {
             name: word(child(&pair, Rule::label)),
@@ -106,10 +107,7 @@ fn quoted(pair: Pair<Rule>, what: &str) -> Parsed<Word> {
         let message = format!("{what} may not contain the control character U+{:04X}", u32::from(c));
         return Err(Diagnostic::at(Span { start, end: start + c.len_utf8() }, message));
     }
-    let mut inside = pair.as_str().chars();
-    inside.next();
-    inside.next_back();
-    Ok(Word { text: inside.as_str().into(), span: whole })
+    Ok(Word { span: whole, ..inside(pair) })
 }
 
 fn type_part(pair: &Pair<Rule>) -> Parsed<TypePart> {

@@ -7,6 +7,8 @@
 use super::Parsed;
 use crate::diagnostic::{Diagnostic, Span};
 
+/// The statements whose braces hold rows.
+pub const BLOCKS: [&str; 3] = ["mdp", "instance", "cover"];
 const MAX_BRACKETS: usize = 100;
 const TAB_WIDTH: usize = 8;
 
@@ -123,15 +125,12 @@ impl Layout<'_> {
         if self.open.is_empty() {
             let statement = &self.text[self.statement.map_or(at, |(start, _)| start)..];
             self.in_block =
-                c == '{' && ["mdp ", "instance ", "cover "].iter().any(|word| statement.starts_with(word));
+                c == '{' && statement.split_once(' ').is_some_and(|(word, _)| BLOCKS.contains(&word));
             self.row = None;
         }
         if self.open.len() == MAX_BRACKETS {
-            return Err(Diagnostic::at(
-                byte(at),
-                format!("brackets nest more than {MAX_BRACKETS} deep here"),
-            )
-            .hint("give some of the parts names with `let`"));
+            let message = format!("brackets nest more than {MAX_BRACKETS} deep here");
+            return Err(Diagnostic::at(byte(at), message).hint("give some of the parts names with `let`"));
         }
         self.open.push(at);
         Ok(())

@@ -51,6 +51,14 @@ fn word(pair: Pair<Rule>) -> Word {
     Word { text: pair.as_str().into(), span: span(&pair) }
 }
 
+/// What is between the first character and the last.
+fn inside(pair: Pair<Rule>) -> Word {
+    let Word { text, span } = word(pair);
+    let mut rest = text.chars();
+    let [first, last] = [rest.next(), rest.next_back()].map(|c| c.map_or(0, char::len_utf8));
+    Word { text: rest.as_str().into(), span: Span { start: span.start + first, end: span.end - last } }
+}
+
 /// The next pair of a rule that the grammar requires here.
 fn next<'a>(pairs: &mut Pairs<'a, Rule>, rule: Rule) -> Pair<'a, Rule> {
     pairs.find(|pair| pair.as_rule() == rule).expect("the grammar requires this part")

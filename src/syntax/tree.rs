@@ -1,5 +1,6 @@
 //! What was written, before any name is resolved.
 
+use super::covers::{Cover, Notation};
 use crate::diagnostic::Span;
 use crate::kernel::number::Rational;
 use crate::kernel::statement::Kind;
@@ -40,8 +41,8 @@ pub enum Item {
     Mdp(Mdp),
     Goal(Goal),
     Instance(Instance),
-    Notation(super::covers::Notation),
-    Cover(super::covers::Cover),
+    Notation(Notation),
+    Cover(Cover),
     /// `x = v` in an instance.
     Binding(Binding),
 }
@@ -228,11 +229,9 @@ impl Item {
             Item::Given { names, .. } | Item::Index { names, .. } => names.iter().collect(),
             Item::Param { entries, .. } => entries.iter().map(|(name, _)| name).collect(),
             Item::Draw { heads, .. } => heads.iter().map(|head| &head.name).collect(),
-            Item::Use(_) => vec![],
             Item::Define { head, .. } => vec![&head.name],
             Item::Mdp(mdp) => vec![&mdp.name],
-            Item::Notation(_) | Item::Cover(_) => vec![],
-            Item::Title(_) | Item::Entry(_) | Item::Goal(_) | Item::Instance(_) | Item::Binding(_) => vec![],
+            _ => vec![],
         }
     }
 }

@@ -7,7 +7,7 @@
 use std::fs;
 use std::path::Path;
 
-use crate::{Desk, project, project_files};
+use crate::{Desk, holds, project, project_files};
 
 const CARGO_RUN: &str = "cargo run --release --";
 
@@ -66,11 +66,7 @@ fn claim(desk: &Desk, text: &str) -> usize {
     let first = text.lines().next().unwrap();
     match first.strip_prefix("# ").filter(|name| name.ends_with(".claim")) {
         Some(name) => desk.write(name, text),
-        None => {
-            desk.write("block.claim", text);
-            desk.run("probcert prove block.claim && probcert verify block.cert.json --source block.claim")
-                .exits(0);
-        }
+        None => holds(text),
     }
     1
 }

@@ -2,7 +2,7 @@
 
 use pulldown_cmark::{Event, Options, Parser};
 
-use super::{Desk, FALSE, TRUE, project};
+use crate::{Desk, FALSE, TRUE, project};
 
 fn awkward() -> Desk {
     let text = std::fs::read_to_string(project().join("tests/documents/awkward.claim")).unwrap();

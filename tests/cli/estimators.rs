@@ -1,6 +1,6 @@
 //! The prelude's estimators, against values worked from their published formulas.
 
-use super::prove;
+use crate::holds;
 
 const GROUP: &str = "\
 given responses: set
@@ -27,12 +27,11 @@ fn advantages_of_a_table_a_tuple_and_a_family() {
             format!("grpo(R, {last}, 0, 0) = 2 / sqrt(3/2)"),
             format!("grpo(R, {last}, 1, 1e-4) ~= 1.414114"),
         ];
-        prove(&format!("let {rewards}\nclaim: {}\n", claims.join("\nclaim: ")), "-q").exits(0);
+        holds(&format!("let {rewards}\nclaim: {}\n", claims.join("\nclaim: ")));
     }
-    prove("claim: undefined(rloo({j: j for j in 1..3}, 4))", "-q").exits(0);
-    prove("claim: all(rloo({i: i * j + k for i in 1..3}, 1) = -3/2 * j for j in 1..2, k in 1..2)", "-q")
-        .exits(0);
-    prove("claim: undefined(grpo((1, 1), 0, 1, 0)) and grpo((1, 1), 0, 1, 1e-6) = 0", "-q").exits(0);
+    holds("claim: undefined(rloo({j: j for j in 1..3}, 4))");
+    holds("claim: all(rloo({i: i * j + k for i in 1..3}, 1) = -3/2 * j for j in 1..2, k in 1..2)");
+    holds("claim: undefined(grpo((1, 1), 0, 1, 0)) and grpo((1, 1), 0, 1, 1e-6) = 0");
 }
 
 #[test]
@@ -46,7 +45,7 @@ claim reinforce: E[policy_gradient(pi, Y, R)] = grad(J)
 claim rloo: E[policy_gradient(pi, Y, A)] = grad(J)
 claim dr_grpo: E[policy_gradient(pi, Y, B)] = (1 - 1/G) * grad(J)
 ";
-    prove(&format!("{GROUP}{claims}"), "-q").exits(0);
+    holds(&format!("{GROUP}{claims}"));
 }
 
 #[test]
@@ -57,7 +56,7 @@ index i in 1..64
 draw R[i] ~ bernoulli(1/2)
 claim: E[if 0 < sum(R[i] for i) < 64 then sum(grpo(R, i, 1, 0)^2 for i) else 0] = 63 * (1 - 2/2^64)
 ";
-    prove(text, "-q").exits(0);
+    holds(text);
 }
 
 #[test]
@@ -70,7 +69,7 @@ draw C ~ binomial(6, p)
 claim: pass_at_k(10, c, k) = if 10 - c < k then 1 else 1 - prod(1 - k/m for m in 10 - c + 1..10)
 claim: E[pass_at_k(6, C, 3)] = 1 - (1 - p)^3
 ";
-    prove(text, "-q").exits(0);
+    holds(text);
 }
 
 #[test]
@@ -83,7 +82,7 @@ claim: sum(k1 * k2 for k1 in 1..2, k2 in 1..2) = 9
 claim: k1(p, q, a) = log(2) and k2(p, q, a) = log(2)^2 / 2 and k3(p, q, a) = log(2) - 1/2
 claim: E[k1(p, q, Y)] = kl(p, q) and E[k3(p, q, Y)] = kl(p, q) and E[k2(p, q, Y)] != kl(p, q)
 ";
-    prove(text, "-q").exits(0);
+    holds(text);
 }
 
 #[test]
@@ -93,5 +92,5 @@ claim: ppo_clip(2, 1, 0.2, 0.28) = 1.28 and ppo_clip(2, -1, 0.2, 0.28) = -2
 claim: ppo_clip(1/2, 1, 0.2, 0.28) = 1/2 and ppo_clip(1/2, -1, 0.2, 0.28) = -0.8
 claim: ppo_clip(1.1, 3, 0.2, 0.2) = 3.3
 ";
-    prove(text, "-q").exits(0);
+    holds(text);
 }

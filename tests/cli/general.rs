@@ -1,6 +1,6 @@
 //! What is said of claims for every parameter, beyond what brute force can check.
 
-use crate::Desk;
+use crate::{Desk, prove};
 
 const ENDLESS: &str = "\
 given gamma: real where 0 <= gamma < 1
@@ -53,8 +53,7 @@ fn what_holds_only_in_small_groups_is_proved_only_within_a_bound() {
     let statement = "E[1 / (1 + sum(X[i] for i))] > 1/6";
     assert_eq!(verdict(declarations, &format!("{statement} where n <= 10")), "proved");
     // The mean is (2 - 2^-n)/(n + 1), which first falls below 1/6 at 11.
-    let desk = Desk::with(&[("a.claim", &format!("{declarations}claim it: {statement}\n"))]);
-    desk.run("probcert prove a.claim").exits(1).says("n = 11");
+    prove(&format!("{declarations}claim it: {statement}\n"), "").exits(1).says("n = 11");
     assert_eq!(verdict(declarations, &format!("{statement} where n <= 11")), "refuted");
 }
 
@@ -79,4 +78,12 @@ fn an_edge_is_found_among_givens_that_do_not_matter() {
     for statement in ["0^n = 0", "x^n <= x", "sum(k for k in 1..m) = m * (m + 1) / 2"] {
         assert_eq!(verdict(declarations, statement), "refuted", "{statement}");
     }
+}
+
+#[test]
+fn the_one_statement_that_fits_is_cited_among_many() {
+    let facts = (2..40).map(|k| format!("fact f{k}: E[X[i] * {k}^X[i]] = {k} * p\n"));
+    let model = "given p: real where 0 < p < 1\nindex i in 1..3\ndraw X[i] ~ bernoulli(p)\n";
+    let text = format!("{model}{}claim: E[17^X[2] * X[2]] + p = 18 * p\n", String::from_iter(facts));
+    prove(&text, "").exits(0).says("= 18*p proved from f17 by");
 }

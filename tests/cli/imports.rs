@@ -1,6 +1,6 @@
 //! `use`.
 
-use super::{COIN, Desk, TOO_HARD};
+use crate::{COIN, Desk, TOO_HARD};
 
 const SCORES: &str = "\
 title \"Scores\"

@@ -1,6 +1,6 @@
 //! Groups at the sizes used in training.
 
-use crate::{Desk, prove};
+use crate::{Desk, holds, prove};
 
 const GROUP: &str = "
 policy pi = {a: 1/2, b: 1/3, c: 1/6}
@@ -14,8 +14,10 @@ let sd = sqrt(mean((r(Y[j]) - m)^2 for j))
 
 #[test]
 fn a_division_by_zero_names_its_outcome() {
-    let desk = Desk::with(&[("a.claim", &format!("{GROUP}find: E[m / sd] at G = 500"))]);
-    desk.run("probcert prove a.claim").exits(1).says("outcome: Y[1..500] = a").says("if sd = 0 then 0");
+    prove(&format!("{GROUP}find: E[m / sd] at G = 500"), "")
+        .exits(1)
+        .says("outcome: Y[1..500] = a")
+        .says("if sd = 0 then 0");
 }
 
 #[test]
@@ -24,8 +26,7 @@ fn what_is_too_large_is_undecided_with_its_size() {
         "{GROUP}find: E[m / (sd + 1)] at G = 1000000
 find: E[mean(max(r(Y[e]) for e in s) for s in subsets(1..G, 10))]"
     );
-    let desk = Desk::with(&[("a.claim", &text)]);
-    desk.run("probcert prove a.claim").exits(3).says("1000000 draws of 3 outcomes").says("`choose`");
+    prove(&text, "").exits(3).says("1000000 draws of 3 outcomes").says("`choose`");
 }
 
 #[test]
@@ -93,9 +94,7 @@ claim: grad(value(M, pi))[0] != 0",
             mdp("M", "1"),
             mdp("N", "sqrt(2)")
         );
-        Desk::with(&[("a.claim", &text)])
-            .run("probcert prove a.claim && probcert verify a.cert.json")
-            .exits(0);
+        holds(&text);
     }
 }
 

@@ -99,6 +99,13 @@ fn prove(text: &str, options: &str) -> Run {
     Desk::with(&[("a.claim", text)]).run(&format!("probcert prove a.claim {options}"))
 }
 
+/// Proves every statement of a text, and verifies the certificate against it.
+#[track_caller]
+fn holds(text: &str) {
+    let desk = Desk::with(&[("a.claim", text)]);
+    desk.run("probcert prove a.claim && probcert verify a.cert.json --source a.claim").exits(0);
+}
+
 /// Where lines are broken does not matter to a search for a phrase.
 fn flowed(text: &str) -> String {
     Vec::from_iter(text.split_whitespace().filter(|word| *word != "#")).join(" ")

@@ -1,12 +1,6 @@
 //! MDPs with symbols, endless loops and long horizons. Expected values are worked out in the comments.
 
-use crate::{Desk, prove};
-
-#[track_caller]
-fn holds(text: &str) {
-    let desk = Desk::with(&[("a.claim", text)]);
-    desk.run("probcert prove a.claim && probcert verify a.cert.json --source a.claim").exits(0);
-}
+use crate::{holds, prove};
 
 fn undiscounted(rows: &str) -> String {
     format!("mdp M {{\n  discount 1\n  start s\n  terminal done\n  {}\n}}\n", rows.replace("; ", "\n  "))

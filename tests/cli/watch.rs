@@ -5,7 +5,7 @@ use std::process::{Child, Command, Stdio};
 use std::sync::mpsc;
 use std::time::Duration;
 
-use super::{COIN, Desk, TRUE};
+use crate::{COIN, Desk, TRUE};
 
 struct Watcher(Child);
 

@@ -40,6 +40,8 @@ fn syntax_errors() {
         ("claim «unbiased» E[x] = 1", "`:` is missing"),
         ("claim «both» (1, 2) = (1, 2)", "put a `:` after it"),
         ("«clam» a: 1 = 1", "did you mean `claim`"),
+        ("«usee» other", "did you mean `use`"),
+        ("let x = 1\n  «use» other", "indented deeper"),
         ("claim 1 = 1 «wher» true", "did you mean `where`"),
         ("claim 1 = 1 «for» i in 1..2", "all(... for i in 1..n)"),
         ("«x» = 3", "starts with `let`"),

@@ -9,6 +9,7 @@ use crate::audit::formula::layout;
 use crate::audit::formula::notation;
 use crate::audit::formula::reader::{Names, Reader, Unread};
 use crate::diagnostic::printable;
+use crate::text::on_one_line;
 
 const MODEL: &str = "\
 # The model: `let`, `given`, `policy`, `draw`, `mdp`. A symbol that is spelt like a name here, such as
@@ -22,7 +23,7 @@ const COVERS: &str = "\
 ";
 
 fn one_line(text: &str) -> String {
-    printable(&Vec::from_iter(text.split_whitespace()).join(" "))
+    printable(&on_one_line(text))
 }
 
 /// The first symbol without a meaning on each side of a relation.

@@ -23,8 +23,7 @@ fn unknowns(term: &Term, declarations: &[Declaration]) -> Vec<Name> {
     let open = declarations
         .iter()
         .filter(|one| matches!(one, Declaration::Given { .. } | Declaration::Param { value: None, .. }));
-    let is_mentioned =
-        |name: &&Name| term.any(&mut |part| matches!(part.head(), Head::Call(own) if own == *name));
+    let is_mentioned = |name: &&Name| term.contains(&Term::named(name));
     open.filter_map(Declaration::name).filter(is_mentioned).cloned().collect()
 }
 
@@ -66,28 +65,17 @@ fn printed(questions: &Questions, plan: &Plan) -> Vec<(usize, Term)> {
     bounds
 }
 
-/// Proves everything again with the printed bounds in place of the companion's, if they differ.
-pub fn too_weak(
-    companion: &Companion,
-    plan: &Plan,
-    answers: &[Answer],
-) -> Result<Option<Weakness>, Diagnostic> {
-    let mut questions = companion.questions(&Vec::from_iter(plan.questions.iter().map(String::as_str)))?;
-    let is_proved = |task: &Task| matches!(answers[task.question], Answer::Proved);
-    let printed = printed(&questions, plan);
-    if !printed.iter().all(|(task, _)| is_proved(&plan.tasks[*task])) {
-        return Ok(None);
-    }
-    let all = std::mem::take(&mut questions.model.declarations);
-    let bounded = Vec::from_iter(printed.iter().flat_map(|(_, bound)| unknowns(bound, &all)));
+/// The declarations with the printed bounds in place of the companion's on the same names; and those.
+fn with_bounds(all: &[Declaration], printed: &[(usize, Term)]) -> (Vec<Declaration>, Vec<Term>) {
+    let bounded = Vec::from_iter(printed.iter().flat_map(|(_, bound)| unknowns(bound, all)));
     let is_replaced =
-        |term: &Term| is_bound(term, &all) && unknowns(term, &all).iter().all(|name| bounded.contains(name));
+        |term: &Term| is_bound(term, all) && unknowns(term, all).iter().all(|name| bounded.contains(name));
     let (mut declarations, mut replaced) = (vec![], vec![]);
-    for declaration in &all {
+    for declaration in all {
         let Declaration::Assume(hypothesis) = declaration else {
             declarations.push(declaration.clone());
             let follows = |bound: &&Term| {
-                unknowns(bound, &all).last().is_some_and(|last| Some(last) == declaration.name())
+                unknowns(bound, all).last().is_some_and(|last| Some(last) == declaration.name())
             };
             declarations.extend(
                 printed.iter().map(|(_, bound)| bound).filter(follows).cloned().map(Declaration::Assume),
@@ -98,6 +86,23 @@ pub fn too_weak(
         replaced.extend(own);
         declarations.extend(kept.into_iter().map(Declaration::Assume));
     }
+    (declarations, replaced)
+}
+
+/// Proves everything again with the printed bounds in place of the companion's, if they differ.
+pub fn too_weak(
+    companion: &Companion,
+    plan: &Plan,
+    answers: &[Answer],
+) -> Result<Option<Weakness>, Diagnostic> {
+    let mut questions = companion.questions(&plan.asked())?;
+    let is_proved = |task: &Task| matches!(answers[task.question], Answer::Proved);
+    let printed = printed(&questions, plan);
+    if !printed.iter().all(|(task, _)| is_proved(&plan.tasks[*task])) {
+        return Ok(None);
+    }
+    let all = std::mem::take(&mut questions.model.declarations);
+    let (declarations, replaced) = with_bounds(&all, &printed);
     let Some(lost) = replaced.iter().find(|own| printed.iter().all(|(_, bound)| *bound != rising(own)))
     else {
         return Ok(None);

@@ -5,6 +5,7 @@ mod hypotheses;
 mod names;
 pub mod pins;
 mod plan;
+mod planner;
 mod verdicts;
 
 use super::closed::Checker;
@@ -19,8 +20,8 @@ use crate::syntax::{covers, parse_file};
 /// Gives the text of a file that the companion names.
 pub type Files = Box<dyn Fn(&str) -> Result<String, Diagnostic> + Send + Sync>;
 
-/// For each passage, its checks with the position of the formula of each.
-type Checks = [Vec<(usize, Check)>];
+/// For each passage.
+type Checks = [Vec<Check>];
 
 pub struct Companion {
     pub file: String,
@@ -100,9 +101,14 @@ impl Companion {
             return unused;
         }
         let covers = pins::compare(self, entry, findings);
-        let settled = plan::Plan::new(self, entry, closed, &covers)
-            .and_then(|plan| verdicts::settle(self, entry, plan, checks, findings));
-        settled.map_or_else(|error| (findings.push(self.mistake(error)), unused).1, |()| covers)
+        let plan = planner::plan(self, entry, closed, &covers);
+        match plan.and_then(|plan| verdicts::settle(self, entry, plan, checks, findings)) {
+            Ok(()) => covers,
+            Err(error) => {
+                findings.push(self.mistake(error));
+                unused
+            }
+        }
     }
 }
 

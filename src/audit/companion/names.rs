@@ -29,11 +29,10 @@ fn sort(item: &Item, name: &str) -> Sort {
 pub fn of(items: &[Item], model: &Model) -> Names {
     let mut names = Names::new();
     for term in model.declarations.iter().flat_map(|declaration| declaration.terms()) {
-        term.any(&mut |part| {
+        term.for_each(&mut |part| {
             if let Head::Label(label) = part.head() {
                 names.insert(label.to_string(), Sort::Value);
             }
-            false
         });
     }
     for item in items {

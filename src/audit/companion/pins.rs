@@ -6,12 +6,13 @@ use crate::audit::entry::{Entry, FORMULA, Passage, Role, tags};
 use crate::audit::finding::{Code, Finding, Severity};
 use crate::audit::formula::layout::{self, Spelled};
 use crate::audit::record::Cover;
+use crate::text::on_one_line;
 
 /// Of its words and formulas. Spacing, emphasis, the sizes of brackets and a step's tags do not count.
 pub fn of(passage: &Passage) -> String {
     let tags = tags::of(passage).filter(|_| passage.role == Role::Step);
     let prose = &passage.prose[..tags.map_or(passage.prose.len(), |tags| tags.start)];
-    let mut text = Vec::from_iter(prose.split_whitespace()).join(" ");
+    let mut text = on_one_line(prose);
     for formula in &passage.formulas {
         text.push(FORMULA);
         text += &layout::parse(&formula.tex)

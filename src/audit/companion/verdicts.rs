@@ -2,7 +2,7 @@
 
 use super::plan::{Plan, Purpose, Subject, Task};
 use super::{Checks, Companion, hypotheses};
-use crate::audit::closed::conclude;
+use crate::audit::closed::false_as_printed;
 use crate::audit::entry::{Entry, Role};
 use crate::audit::finding::{Code, Finding};
 use crate::audit::questions::{Answer, Answers};
@@ -10,6 +10,7 @@ use crate::audit::record::{Check, Verdict};
 use crate::diagnostic::Diagnostic;
 use crate::kernel::statement::Kind;
 use crate::syntax::tree::Item;
+use crate::text::on_one_line;
 
 pub fn settle(
     companion: &Companion,
@@ -18,19 +19,14 @@ pub fn settle(
     checks: &mut Checks,
     findings: &mut Vec<Finding>,
 ) -> Result<(), Diagnostic> {
-    let asked = Vec::from_iter(plan.questions.iter().map(String::as_str));
-    let answers = companion.questions(&asked)?.settle()?;
+    let answers = companion.questions(&plan.asked())?.settle()?;
     let weak = hypotheses::too_weak(companion, &plan, &answers.asked)?;
 
-    for (passage, formula) in &plan.unasserted {
-        let is_false =
-            |(own, check): &&mut (usize, Check)| own == formula && check.verdict == Verdict::Refuted;
-        for (_, check) in checks[*passage].iter_mut().filter(is_false) {
-            *check = check.clone().found(
-                Verdict::SetAside,
-                Code::SET_ASIDE,
-                "is set aside: the companion says that it is not asserted",
-            );
+    for &(passage, formula) in &plan.unasserted {
+        for check in &mut checks[passage] {
+            if check.position == Some(formula) && check.verdict == Verdict::Refuted {
+                *check = check.clone().set_aside("the companion says that it is not asserted");
+            }
         }
     }
     for (number, task) in plan.tasks.iter().enumerate() {
@@ -44,25 +40,21 @@ pub fn settle(
                 ),
                 _ => verdict(task, position, subject, &answers.asked),
             };
-            checks[subject.passage].push((subject.formula, check));
+            checks[subject.passage].push(check);
         }
     }
-    plan.unasked
-        .into_iter()
-        .for_each(|subject| checks[subject.passage].push((subject.formula, subject.check)));
+    plan.unasked.into_iter().for_each(|subject| checks[subject.passage].push(subject.check));
     own_statements(companion, entry, &answers, checks, findings);
     Ok(())
 }
 
 fn verdict(task: &Task, position: usize, subject: &Subject, answers: &[Answer]) -> Check {
     let check = subject.check.clone();
-    let open = |check: Check, code, why: &str| {
-        check.found(Verdict::NotChecked, code, format!("is not checked: {why}"))
-    };
+
     match (&answers[task.question], &task.purpose) {
-        (Answer::Undecided(why), _) => open(check, Code::UNDECIDED, why),
+        (Answer::Undecided(why), _) => check.unchecked(Code::UNDECIDED, why),
         (Answer::Unusable(why), _) => {
-            open(check, Code::UNBOUND, &format!("its reading does not fit the model: {why}"))
+            check.unchecked(Code::UNBOUND, format!("its reading does not fit the model: {why}"))
         }
         (Answer::Proved, Purpose::Row { is_denial: false }) => check.certified(),
         (Answer::Proved, Purpose::Row { is_denial: true }) => {
@@ -82,16 +74,12 @@ fn verdict(task: &Task, position: usize, subject: &Subject, answers: &[Answer]) 
                     check.found(Verdict::Refuted, Code::REFUTED, reason)
                 }
                 true => check.found(Verdict::Refuted, Code::REFUTED, &refuted.reason),
-                false => check.found(
-                    Verdict::NotChecked,
-                    None,
-                    "is not checked: it is stated along with a formula that fails",
-                ),
+                false => check.unchecked(None, "it is stated along with a formula that fails"),
             }
         }
         (Answer::Fails(refuted), Purpose::Link { assertion, truncated, .. }) => {
             let is_truncated = truncated.is_some_and(|question| matches!(answers[question], Answer::Proved));
-            conclude(check, assertion, refuted.clone(), is_truncated, Code::REFUTED)
+            false_as_printed(check, assertion, refuted.clone(), is_truncated, Code::REFUTED)
         }
         (Answer::Proved, Purpose::Link { general, .. }) => {
             let coincidence = general.iter().find_map(|(name, question)| match &answers[*question] {
@@ -145,16 +133,12 @@ fn own_statements(
             .iter()
             .position(|one| one.label == *label && matches!(one.role, Role::Step | Role::Fact));
         if let Some(passage) = passage {
-            let reading =
-                Vec::from_iter(companion.text[goal.span.start..goal.span.end].split_whitespace()).join(" ");
+            let reading = on_one_line(&companion.text[goal.span.start..goal.span.end]);
             let check = Check::new(entry.place(entry.passages[passage].start), None, Some(reading));
-            checks[passage].push((
-                usize::MAX,
-                match fault {
-                    Some((_, why)) => check.found(Verdict::NotChecked, None, why),
-                    None => check.certified(),
-                },
-            ));
+            checks[passage].push(match fault {
+                Some((_, why)) => check.found(Verdict::NotChecked, None, why),
+                None => check.certified(),
+            });
         }
     }
 }

@@ -6,6 +6,8 @@ use std::ops::Range;
 use pest::Parser;
 use pest::iterators::Pair;
 
+use crate::text::on_one_line;
+
 /// The longest formula that is read, in bytes. It bounds the depth of the tree too.
 pub const LONGEST: usize = 10_000;
 
@@ -206,7 +208,7 @@ pub fn any(row: &[Node], test: &dyn Fn(&Node) -> bool) -> bool {
 pub fn written(tex: &str, row: &[Node]) -> (usize, String) {
     let (Some(first), Some(last)) = (row.first(), row.last()) else { return (0, String::new()) };
     let text = tex[first.span.start..last.span.end].trim_start();
-    (last.span.end - text.len(), Vec::from_iter(text.split_whitespace()).join(" "))
+    (last.span.end - text.len(), on_one_line(text))
 }
 
 /// Prints a row in one spelling, whatever its spacing.

@@ -95,7 +95,7 @@ const PROBABILITY: &[(&str, &str)] = &[
 ];
 
 /// A name of the claim language, with the dot before it if it is a field.
-pub static WORD: LazyLock<Regex> = LazyLock::new(|| {
+static WORD: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"(?:\.\.|\.)?[A-Za-z0-9_\x{80}-\x{10FFFF}][A-Za-z0-9_'\x{80}-\x{10FFFF}]*")
         .expect("a valid pattern")
 });

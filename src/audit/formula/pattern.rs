@@ -1,6 +1,6 @@
 //! Matching a notation's pattern, such as `\pi(#a \mid #s)`, against a row.
 
-use super::layout::{Base, Node, Row};
+use super::layout::{Base, Node};
 
 /// How often a hole may be tried at another length, in one search.
 const TRIES: u32 = 2_000;
@@ -105,13 +105,12 @@ impl Search {
 
 /// Whether the two agree, apart from the rows within them.
 pub fn resembles(pattern: &Base, base: &Base) -> bool {
-    let arity = |rows: &Vec<Row>| rows.len();
     match (pattern, base) {
         (Base::Hole(_), _) => true,
         (Base::Numeral(a), Base::Numeral(b))
         | (Base::Symbol(a), Base::Symbol(b))
         | (Base::Text(a), Base::Text(b)) => a == b,
-        (Base::Command(a, x), Base::Command(b, y)) => a == b && arity(x) == arity(y),
+        (Base::Command(a, x), Base::Command(b, y)) => a == b && x.len() == y.len(),
         (Base::Bracket(a, _, x), Base::Bracket(b, _, y)) => a == b && x == y,
         _ => false,
     }

@@ -3,7 +3,8 @@
 use super::chains::chains;
 use super::layout::{Base, Node};
 use super::pattern;
-use super::reader::{Grip, Phrase, Read, Reader, Rest, Sort, Unread};
+use super::phrase::{Grip, Phrase};
+use super::reader::{Read, Reader, Rest, Sort, Unread};
 
 const NO_RANGE: Unread = Unread::Unclear("the range of a sum is not written, and its variable is no index");
 

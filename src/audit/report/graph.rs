@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use super::html;
 use crate::audit::record::{Record, Status};
 
 /// Boxes in one column. The rest are counted in a last box.
@@ -65,7 +66,7 @@ impl<'a> Links<'a> {
         let class = match position.map(|position| &self.entries[position]) {
             None => "outside",
             Some(entry) if entry.status != Status::Refuted && !entry.rests_on_refuted.is_empty() => "resting",
-            Some(entry) => super::html::class(entry.status.name()),
+            Some(entry) => html::class(entry.status.name()),
         };
         Node { x: 0, y: 0, id, label: shortened(id), position, class }
     }

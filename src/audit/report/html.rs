@@ -1,15 +1,17 @@
 //! One page that needs no other file. Its script only filters; without it everything is shown.
 
+use std::cmp::Reverse;
 use std::collections::{BTreeSet, HashSet};
 
 use askama::Template;
+use indexmap::IndexMap;
 
 use super::graph::{self, Graph, Links};
 use super::{Summary, typeset};
 use crate::audit::Audit;
 use crate::audit::finding::{Code, Finding, Severity};
 use crate::audit::record::{PassageRecord, Record, Status};
-use crate::render::counted;
+use crate::text::counted;
 
 #[derive(Template)]
 #[template(path = "audit/page.html")]
@@ -63,7 +65,7 @@ impl Record {
 
     /// The labels of the steps without checks, by the reason.
     fn bare_steps(&self) -> Vec<(&str, String)> {
-        let mut reasons = indexmap::IndexMap::<_, Vec<_>>::new();
+        let mut reasons = IndexMap::<_, Vec<_>>::new();
         for step in self.steps.iter().filter(|step| step.checks.is_empty()) {
             reasons.entry(step.reason.as_str()).or_default().push(step.label.as_str());
         }
@@ -80,7 +82,7 @@ pub fn page(audit: &Audit) -> askama::Result<String> {
     // An entry that only rests on a refuted one is marked in the list of entries, and drawn in the other's graph.
     let mut findings =
         Vec::from_iter(audit.findings.iter().filter(|finding| finding.code != Code::RESTS_ON_REFUTED));
-    findings.sort_by_key(|finding| std::cmp::Reverse(finding.severity));
+    findings.sort_by_key(|finding| Reverse(finding.severity));
     let mut drawn = HashSet::new();
     let card = |finding| {
         let &Finding { ref entry, severity, .. } = finding;

@@ -7,7 +7,7 @@ use crate::audit::Audit;
 use crate::audit::finding::{Code, Finding, Severity};
 use crate::audit::record::Record;
 use crate::diagnostic::printable;
-use crate::render::counted;
+use crate::text::counted;
 
 /// Of the entries that rest on one refuted entry, how many are listed without `--all`.
 const MOST_DEPENDENTS: usize = 5;

@@ -1,5 +1,7 @@
 //! An entry's LaTeX as MathML, which browsers typeset with no script or font to fetch.
 
+use std::convert::Infallible;
+
 use askama::filters::{Html, escape};
 use pulldown_latex::event::Content;
 use pulldown_latex::{Event, Parser, RenderConfig, Storage, push_mathml};
@@ -27,16 +29,16 @@ fn mathml(tex: &str) -> Option<String> {
     let (tex, storage) = (tex.replace(":=", "\\coloneqq "), Storage::new());
     let events = Parser::new(&tex, &storage).collect::<Result<Vec<_>, _>>().ok()?;
     // The renderer escapes neither the names of functions, nor words in a font, nor signs.
-    let has_markup = |event: &Event| matches!(event, Event::Content(Content::Function(text) | Content::Text(text) | Content::Number(text)) if text.contains(['<', '&']));
+    let has_markup = |event: &Event| match event {
+        Event::Content(Content::Function(text) | Content::Text(text) | Content::Number(text)) => {
+            text.contains(['<', '&'])
+        }
+        _ => false,
+    };
     if events.iter().any(has_markup) {
         return None;
     }
     let mut markup = String::new();
-    push_mathml(
-        &mut markup,
-        events.into_iter().map(Ok::<_, std::convert::Infallible>),
-        RenderConfig::default(),
-    )
-    .ok()?;
+    push_mathml(&mut markup, events.into_iter().map(Ok::<_, Infallible>), RenderConfig::default()).ok()?;
     Some(markup.replace("><<", ">&lt;<").replace("><\u{338}", ">&lt;\u{338}"))
 }

@@ -14,7 +14,7 @@ use crate::kernel::rules::Rule;
 use crate::kernel::statement::{Binder, Declaration, Setting, Statement};
 use crate::kernel::term::{Name, Op, Term};
 use crate::kernel::threads::in_parallel;
-use crate::kernel::verified::{Evidence, Frame, Preamble, Step, Verified, is_plain_text};
+use crate::kernel::verified::{Evidence, Frame, Preamble, Step, Verified, is_unprintable};
 
 /// Why a certificate is not accepted, and where.
 #[derive(Debug)]
@@ -44,11 +44,7 @@ impl std::fmt::Display for Rejection {
         write!(f, "{}{}", place.join(", "), if place.is_empty() { "" } else { ": " })?;
         // The reason may quote a field or a name of the certificate.
         for c in self.error.to_string().chars() {
-            if is_plain_text(c.encode_utf8(&mut [0; 4])) {
-                write!(f, "{c}")
-            } else {
-                write!(f, "{}", c.escape_default())
-            }?;
+            if !is_unprintable(c) { write!(f, "{c}") } else { write!(f, "{}", c.escape_default()) }?;
         }
         self.error.trail().first().map_or(Ok(()), |term| write!(f, ", in {}", brief(term)))
     }

@@ -8,6 +8,7 @@ mod recursion;
 mod series;
 mod shape;
 mod signs;
+mod structure;
 mod survey;
 
 use std::cell::{Cell, RefCell};
@@ -76,7 +77,7 @@ impl<'t> Context<'t> {
         let mut facts = Facts::default();
         for declaration in theory.declarations() {
             if let Declaration::Given { name, ranges_over: Type::Int } = declaration {
-                facts.assume_integer(&Term::call(name.clone(), vec![]));
+                facts.assume_integer(&Term::named(name));
             }
         }
         Context::bare(theory, facts, Rc::default())
@@ -292,12 +293,8 @@ impl<'t> Context<'t> {
     /// The context of one child of a term that stands in this one.
     pub fn child(self: &Rc<Self>, term: &Term, index: usize) -> Result<Rc<Self>> {
         let children = term.children();
-        let sealed = || {
-            Err(ProofFault::NotApplicable(
-                "a place outside law(..), undefined(..) and arguments that E or grad reaches",
-            )
-            .into())
-        };
+        let wanted = "a place outside law(..), undefined(..) and arguments that E or grad reaches";
+        let sealed = || Err(ProofFault::NotApplicable(wanted).into());
         Ok(match (term.head(), index) {
             _ if index >= children.len() => return Err(ProofFault::NoSuchPosition.into()),
             (Head::Fold(_, name), 1) => self.with_variable(name, &children[0])?,

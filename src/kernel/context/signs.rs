@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use super::survey::{NEARBY, SIDE_CONDITION};
 use super::{Context, Shape, tolerate};
-use crate::kernel::error::Result;
+use crate::kernel::error::{Error, Result};
 use crate::kernel::number::{Facts, Rational, Scalar, Signs, Sum};
 use crate::kernel::term::{Fold, Head, Op, Term};
 use crate::kernel::theory::Meaning;
@@ -35,7 +35,7 @@ pub fn arithmetic(term: &Term, atom: &mut dyn FnMut(&Term) -> Result<Scalar>) ->
             y.operands(Op::Mul).iter().try_fold(arithmetic(x, atom)?, |quotient, factor| {
                 // Factor by factor, so that the denominator stays factored.
                 let (base, power) = whole_power(factor).unwrap_or((factor, 1));
-                Ok::<_, crate::kernel::error::Error>(quotient.times(&arithmetic(base, atom)?.power(-power)?)?)
+                Ok::<_, Error>(quotient.times(&arithmetic(base, atom)?.power(-power)?)?)
             })?
         }
         _ => match whole_power(term) {
@@ -105,7 +105,7 @@ impl Context<'_> {
     fn real_function(self: &Rc<Self>, term: &Term) -> Result<Option<Scalar>> {
         let log = |x: &Term| {
             let x = self.scalar(x)?;
-            Ok::<_, crate::kernel::error::Error>(x.log(&*self.facts_about(&x)?)?)
+            Ok::<_, Error>(x.log(&*self.facts_about(&x)?)?)
         };
         let (base, exponent) = match (term.head(), term.children()) {
             (Head::Op(Op::Exp), [x]) => return Ok(Some(self.scalar(x)?.exp()?)),
@@ -114,16 +114,13 @@ impl Context<'_> {
             (Head::Op(Op::Pow), [x, exponent]) => (x, self.scalar(exponent)?),
             _ => return Ok(None),
         };
-        Ok(
-            match exponent.as_rational().and_then(Rational::to_i64).filter(|power| power.unsigned_abs() <= 64)
-            {
-                Some(power) => Some(self.scalar(base)?.power(power)?),
-                None if self.signs(base)?.within(Signs::POSITIVE) => {
-                    Some(exponent.times(&log(base)?)?.exp()?)
-                }
-                None => None,
-            },
-        )
+        let small_power =
+            exponent.as_rational().and_then(Rational::to_i64).filter(|power| power.unsigned_abs() <= 64);
+        Ok(match small_power {
+            Some(power) => Some(self.scalar(base)?.power(power)?),
+            None if self.signs(base)?.within(Signs::POSITIVE) => Some(exponent.times(&log(base)?)?.exp()?),
+            None => None,
+        })
     }
 
     /// A comparison of items, as the signs that their difference has when it is true.

@@ -7,6 +7,7 @@ use std::rc::Rc;
 use super::{Context, Entry};
 use crate::kernel::error::{Fault, Result, brief, unshown};
 use crate::kernel::eval::{Env, Evaluator, Weight};
+use crate::kernel::limits;
 use crate::kernel::number::Scalar;
 use crate::kernel::term::{Op, Term};
 use crate::kernel::value::Value;
@@ -66,8 +67,7 @@ impl Context<'_> {
             };
             return self.visit_all(&Term::op(Op::Tuple, parts), SIDE_CONDITION, &check).map(drop);
         }
-        self.visit_all(law, crate::kernel::limits::OUTCOMES, &|evaluator, value| evaluator.check_law(value))
-            .map(drop)
+        self.visit_all(law, limits::OUTCOMES, &|evaluator, value| evaluator.check_law(value)).map(drop)
     }
 
     /// Tries first with symbolic indices and no conditions; then with more of the context in use.
@@ -81,8 +81,8 @@ impl Context<'_> {
         let variables =
             Vec::from_iter(entries.iter().filter(|entry| matches!(entry, Entry::Variable { .. })).cloned());
         let mut attempts = vec![(&variables, false)];
-        if room > NEARBY {
-            attempts.extend((!variables.is_empty() || !entries.is_empty()).then_some((&entries, true)));
+        if room > NEARBY && !entries.is_empty() {
+            attempts.push((&entries, true));
         }
         let mut result = Ok(vec![]);
         for (entries, lists_ranges) in attempts {

@@ -119,6 +119,11 @@ impl Term {
         Term::new(Head::Call(name.into()), arguments)
     }
 
+    /// A call without arguments.
+    pub fn named(name: &Name) -> Term {
+        Term::call(name.clone(), vec![])
+    }
+
     pub fn op(op: Op, arguments: impl Into<Vec<Term>>) -> Term {
         Term::new(Head::Op(op), arguments.into())
     }
@@ -276,12 +281,35 @@ impl Term {
         test(self) || self.children().iter().any(|child| child.any(test))
     }
 
+    /// Visits this term and then each within it.
+    pub fn for_each(&self, visit: &mut impl FnMut(&Term)) {
+        visit(self);
+        self.children().iter().for_each(|child| child.for_each(visit));
+    }
+
+    pub fn contains(&self, part: &Term) -> bool {
+        self.any(&mut |term| term == part)
+    }
+
+    /// Whether some fold in it has a variable of this name.
+    pub fn binds(&self, variable: &str) -> bool {
+        self.any(&mut |term| matches!(term.head(), Head::Fold(_, name) if **name == *variable))
+    }
+
+    pub fn is_call_of(&self, name: &str) -> bool {
+        matches!(self.head(), Head::Call(own) if **own == *name)
+    }
+
     pub fn at(&self, position: &[usize]) -> Option<&Term> {
         position.iter().try_fold(self, |term, &index| term.children().get(index))
     }
 }
 
 impl FoldParts<'_> {
+    pub fn to_term(&self) -> Term {
+        self.with_body(self.body.clone())
+    }
+
     pub fn with(&self, condition: Term, body: Term) -> Term {
         Term::fold(self.fold, self.variable, self.domain.clone(), condition, body)
     }

@@ -43,8 +43,7 @@ impl Theory {
 
     pub(super) fn declare(&mut self, declaration: Declaration) -> Result<()> {
         let name = declaration.name().cloned();
-        let located =
-            |error: Error| name.iter().fold(error, |error, name| error.at(&Term::call(name.clone(), vec![])));
+        let located = |error: Error| name.iter().fold(error, |error, name| error.at(&Term::named(name)));
         match declaration {
             Declaration::Given { name, ranges_over } => self.declare_given(name, ranges_over),
             Declaration::Param { name, value } => self.declare_param(name, value),
@@ -146,7 +145,7 @@ impl Theory {
         // What a recursive body uses depends on what its own calls use: repeat until nothing changes.
         loop {
             let definition = Definition {
-                callee: Term::call(name.clone(), vec![]),
+                callee: Term::named(&name),
                 parameters: parameters.as_slice().into(),
                 passing: passing.clone(),
                 body: body.clone(),
@@ -212,7 +211,6 @@ impl Theory {
 
 /// If the body calls `name`, the parameter that drops by a positive literal in every such call. One must.
 fn recursion_index(name: &Name, parameters: &[Name], body: &Term) -> Result<Option<usize>> {
-    let calls_itself = |term: &Term| *term.head() == Head::Call(name.clone());
     let drops =
         |argument: Option<&Term>, parameter: &Name| match argument.and_then(|term| term.as_op(Op::Add)) {
             Some([variable, step]) => {
@@ -221,9 +219,9 @@ fn recursion_index(name: &Name, parameters: &[Name], body: &Term) -> Result<Opti
             }
             _ => false,
         };
-    let recursive = body.any(&mut |term| calls_itself(term));
+    let recursive = body.any(&mut |term| term.is_call_of(name));
     let index = parameters.iter().enumerate().position(|(position, parameter)| {
-        !body.any(&mut |term| calls_itself(term) && !drops(term.children().get(position), parameter))
+        !body.any(&mut |term| term.is_call_of(name) && !drops(term.children().get(position), parameter))
     });
     require(!recursive || index.is_some(), ScopeFault::Recursion(name.clone()))?;
     Ok(index.filter(|_| recursive))

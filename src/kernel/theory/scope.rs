@@ -119,7 +119,7 @@ impl Theory {
             (Some(param), _) if matches!(self.meaning(param), Some(Meaning::Param(_))) => {
                 Ok(Some(param.clone()))
             }
-            (None, [only]) => Ok(Some(Term::call(only.clone(), vec![]))),
+            (None, [only]) => Ok(Some(Term::named(only))),
             (None, []) if self.has_given_policy() => Ok(None),
             _ => Err(ScopeFault::NoParam.into()),
         }

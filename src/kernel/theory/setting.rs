@@ -5,7 +5,7 @@ use std::sync::{Arc, PoisonError};
 
 use super::Theory;
 use crate::kernel::context::Context;
-use crate::kernel::error::{Result, ScopeFault, brief, require, too_large};
+use crate::kernel::error::{Error, Result, ScopeFault, brief, require, too_large};
 use crate::kernel::eval::mdp::solution::Solver;
 use crate::kernel::limits;
 use crate::kernel::statement::{Declaration, Setting, Type};
@@ -70,7 +70,7 @@ impl Theory {
             theory.check_hypothesis(&declaration)?;
             theory.declare(declaration.clone())?;
             if let Some((name, kind)) = declaration.name().and_then(|name| kinds.get_key_value(name)) {
-                let call = Term::call(name.clone(), vec![]);
+                let call = Term::named(name);
                 theory.check_kind(name, &declaration, kind).map_err(|error| error.at(&call))?;
             }
         }
@@ -83,11 +83,11 @@ impl Theory {
         if self.uses(hypothesis).unknowns || Context::root(self).evaluate(hypothesis)?.truth()? {
             return Ok(());
         }
-        Err(crate::kernel::error::Error::from(ScopeFault::HypothesisFails(brief(hypothesis))).at(hypothesis))
+        Err(Error::from(ScopeFault::HypothesisFails(brief(hypothesis))).at(hypothesis))
     }
 
     fn check_kind(&self, name: &Name, declaration: &Declaration, kind: &Type) -> Result<()> {
-        let value = Term::call(name.clone(), vec![]);
+        let value = Term::named(name);
         let is_policy = matches!(kind.innermost(), Type::Policy(_));
         let uses = self.uses(&value);
         let may_move = is_policy || matches!(declaration, Declaration::Param { .. });
@@ -150,7 +150,7 @@ impl Theory {
                     total.binary(Op::Eq, &Term::number(1)),
                 ];
                 for param in self.params.iter().filter(|param| self.entry(param).is_some()) {
-                    let slope = total.binary(Op::Grad, &Term::call(param.clone(), vec![]));
+                    let slope = total.binary(Op::Grad, &Term::named(param));
                     conditions.push(slope.binary(Op::Eq, &Term::number(0)));
                 }
                 conditions
@@ -176,11 +176,10 @@ fn in_order_of_use(
             position >= original_count || setting.bindings.iter().any(|(bound, _)| Some(bound) == name);
         let sets = name.and_then(|name| kinds.get(name)).map_or(vec![], Type::sets);
         for term in declaration.terms().into_iter().chain(sets) {
-            term.any(&mut |inner| {
+            term.for_each(&mut |inner| {
                 let called = if let Head::Call(name) = inner.head() { positions.get(name) } else { None };
                 needs[position]
                     .extend(called.filter(|&&called| called < position || is_new && called != position));
-                false
             });
         }
     }

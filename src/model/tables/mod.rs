@@ -6,11 +6,14 @@ mod sheet;
 use std::collections::HashMap;
 use std::hash::Hash;
 
+use indexmap::IndexMap;
+
 use super::{Elaborator, Outcome};
 use crate::diagnostic::{Diagnostic, Span};
 use crate::kernel::number::Rational;
 use crate::kernel::term::{Op, Term, is_word};
 use crate::syntax::tree::Load;
+use crate::text::with_point;
 use sheet::{Record, Sheet};
 
 const STATE: &[&str] = &["state"];
@@ -45,13 +48,9 @@ struct Entry<T> {
 }
 
 /// The entries of each key, in the order in which the keys first appear.
-fn grouped<K: Clone + Eq + Hash, T>(entries: Vec<(K, T)>) -> Vec<(K, Vec<T>)> {
-    let (mut positions, mut groups) = (HashMap::new(), Vec::<(K, Vec<T>)>::new());
-    for (key, entry) in entries {
-        let position = *positions.entry(key.clone()).or_insert(groups.len());
-        groups.extend((position == groups.len()).then(|| (key, vec![])));
-        groups[position].1.push(entry);
-    }
+fn grouped<K: Eq + Hash, T>(entries: Vec<(K, T)>) -> IndexMap<K, Vec<T>> {
+    let mut groups = IndexMap::<K, Vec<T>>::new();
+    entries.into_iter().for_each(|(key, entry)| groups.entry(key).or_default().push(entry));
     groups
 }
 
@@ -66,18 +65,11 @@ fn text(term: &Term) -> String {
 
 /// As a decimal, if that is short and exact.
 fn shown(number: &Rational) -> String {
-    let scaled = (1..=20).find_map(|places| {
-        let scaled = number * &Rational::from(10).pow(places).ok()?;
-        scaled
-            .is_integer()
-            .then(|| (format!("{:0>1$}", scaled.to_string(), places as usize + 1), places as usize))
-    });
-    match scaled.filter(|_| !number.is_integer()) {
-        Some((digits, places)) => {
-            format!("{}.{}", &digits[..digits.len() - places], &digits[digits.len() - places..])
-        }
-        None => number.to_string(),
-    }
+    let decimal = |places: u8| {
+        let scaled = number * &Rational::from(10).pow(places.into()).ok()?;
+        scaled.is_integer().then(|| with_point(&scaled.to_string(), places.into()))
+    };
+    (1..=20).find_map(decimal).filter(|_| !number.is_integer()).unwrap_or_else(|| number.to_string())
 }
 
 /// Checks that the numbers are a law, or makes them one if that was asked for.
@@ -113,10 +105,8 @@ fn table(entries: Vec<Entry<Term>>, row: &str) -> Read<Term> {
                 .hint(format!("it is on line {first} too")));
         }
     }
-    Ok(Term::op(
-        Op::Table,
-        Vec::from_iter(entries.into_iter().flat_map(|entry| [entry.of, Term::number(entry.number)])),
-    ))
+    let children = entries.into_iter().flat_map(|entry| [entry.of, Term::number(entry.number)]);
+    Ok(Term::op(Op::Table, Vec::from_iter(children)))
 }
 
 impl Elaborator<'_> {
@@ -168,10 +158,8 @@ impl Elaborator<'_> {
                     keys.map(|column| this.key_in(sheet, record, column, load.path.span));
                 let row = (state?, action?);
                 let of = (next?, Term::number(cells::number(sheet, record, reward)?));
-                branches.push((
-                    row,
-                    Entry { line: record.line, number: cells::number(sheet, record, mass)?, of },
-                ));
+                let number = cells::number(sheet, record, mass)?;
+                branches.push((row, Entry { line: record.line, number, of }));
             }
             let rows = grouped(branches).into_iter().map(|((state, action), mut branches)| {
                 check_masses(&mut branches, &format!("the row `{}, {}`", text(&state), text(&action)), load)?;
@@ -205,10 +193,8 @@ impl Elaborator<'_> {
                         None if record.cell(column).is_empty() => continue,
                         None => (Some(key(record, state)?), key(&sheet.header, column)?),
                     };
-                    entries.push((
-                        row,
-                        Entry { line: record.line, number: cells::number(sheet, record, column)?, of },
-                    ));
+                    let number = cells::number(sheet, record, column)?;
+                    entries.push((row, Entry { line: record.line, number, of }));
                 }
             }
             let mut children = vec![];

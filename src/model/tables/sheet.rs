@@ -1,11 +1,15 @@
 //! The text of a CSV or JSON file as named columns of cells.
 
+use std::fmt::Formatter;
+
+use indexmap::IndexSet;
+
 use serde::de::{Deserialize, Deserializer, MapAccess, Visitor};
 use serde_json::value::RawValue;
-
 use unicode_normalization::UnicodeNormalization;
 
 use super::{Flaw, Read, word};
+use crate::text::with_lf;
 
 pub struct Sheet {
     pub header: Record,
@@ -33,7 +37,7 @@ fn is_named(cell: &str, names: &[&str]) -> bool {
 impl Sheet {
     pub fn read(text: &str, is_json: bool) -> Read<Sheet> {
         // Some systems save an accent apart from its letter.
-        let text: String = text.replace("\r\n", "\n").replace('\r', "\n").nfc().collect();
+        let text = with_lf(text.nfc().collect());
         let sheet = if is_json { json(&text) } else { csv(&text) }?;
         if sheet.records.is_empty() {
             return Err(Flaw::new(sheet.header.line, "the table has no rows"));
@@ -106,7 +110,7 @@ impl<'de> Deserialize<'de> for Members<'de> {
 impl<'de> Visitor<'de> for Members<'de> {
     type Value = Self;
 
-    fn expecting(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+    fn expecting(&self, f: &mut Formatter) -> std::fmt::Result {
         f.write_str("an object")
     }
 
@@ -132,13 +136,12 @@ fn json(text: &str) -> Read<Sheet> {
             .map(|members| members.0)
             .map_err(|_| Flaw::new(line(value), "an object `{...}` must stand here"))
     };
-    let (mut names, mut records) = (Vec::<String>::new(), vec![]);
+    let (mut names, mut records) = (IndexSet::new(), vec![]);
     if let Ok(rows) = serde_json::from_str::<Vec<&RawValue>>(whole.get()) {
         for row in rows {
             let mut cells = vec![None; names.len()];
             for (name, value) in members(row)? {
-                let column = names.iter().position(|known| *known == name).unwrap_or(names.len());
-                names.extend((column == names.len()).then(|| name.clone()));
+                let (column, _) = names.insert_full(name.clone());
                 cells.resize(names.len(), None);
                 if cells[column].replace(cell(value)).is_some() {
                     return Err(Flaw::new(line(value), format!("the key `{name}` is repeated")));
@@ -152,12 +155,8 @@ fn json(text: &str) -> Read<Sheet> {
     } else {
         let states = members(whole)?;
         let is_nested = states.first().is_some_and(|(_, entry)| entry.get().starts_with('{'));
-        names.extend(
-            ["state", "action", "value"]
-                .into_iter()
-                .filter(|name| is_nested || *name != "action")
-                .map(String::from),
-        );
+        let columns: &[&str] = if is_nested { &["state", "action", "value"] } else { &["state", "value"] };
+        names.extend(columns.iter().map(ToString::to_string));
         for (state, entry) in states {
             if !is_nested {
                 records.push(Record { line: line(entry), cells: vec![state, cell(entry)] });
@@ -168,5 +167,6 @@ fn json(text: &str) -> Read<Sheet> {
             }
         }
     }
-    Ok(Sheet { header: Record { line: line(whole), cells: names }, records, has_semicolons: false })
+    let header = Record { line: line(whole), cells: names.into_iter().collect() };
+    Ok(Sheet { header, records, has_semicolons: false })
 }

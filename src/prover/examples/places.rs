@@ -77,11 +77,8 @@ impl<'a> Places<'a> {
     /// Of a long range, only its start and its end.
     fn members(&self, evaluator: &mut Evaluator, domain: &Term, env: &Env) -> Result<Vec<Value>> {
         if let Some([low]) = domain.as_op(Op::Upward) {
-            return self.members(
-                evaluator,
-                &low.binary(Op::Range, &low.binary(Op::Add, &Term::number(64))),
-                env,
-            );
+            let start = low.binary(Op::Range, &low.binary(Op::Add, &Term::number(64)));
+            return self.members(evaluator, &start, env);
         }
         let Some([low, high]) = self.theory.reveal(domain).as_op(Op::Range) else {
             return Ok(evaluator.domain(domain, env)?.members()?.to_vec());

@@ -3,15 +3,12 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
-use num_integer::Integer;
-
 use super::gaps;
 use crate::kernel::context::{Context, above_tangent};
 use crate::kernel::number::{Rational, Scalar};
-
 use crate::kernel::statement::{Declaration, Type};
 use crate::kernel::term::{Fold, Name, Op, Term, fresh_name};
-use crate::prover::polynomial::{Powers, monomial, powers_of, product, raised};
+use crate::prover::polynomial::{Powers, common_measure, monomial, powers_of, product, raised, terms_of};
 
 /// Sums that are paired with one another.
 const MAX_SUMS: usize = 12;
@@ -41,11 +38,7 @@ impl<'a, 't> Lemmas<'a, 't> {
             Some((atom.clone(), (sum.domain.clone(), powers_of(&body)?)))
         };
         let sums = value.symbols().into_iter().filter_map(opened).take(MAX_SUMS).collect();
-        let signed = |(atom, power): (Term, u32)| (atom, i64::from(power));
-        let terms = value.terms().into_iter().flatten();
-        let terms =
-            terms.map(|(coefficient, powers)| (coefficient, powers.into_iter().map(signed).collect()));
-        Lemmas { here, variable, terms: terms.collect(), sums }
+        Lemmas { here, variable, terms: terms_of(value).unwrap_or_default(), sums }
     }
 
     pub fn proposed(&self) -> Vec<Term> {
@@ -60,7 +53,7 @@ impl<'a, 't> Lemmas<'a, 't> {
     fn masses(&self, domain: &Term) -> Vec<Term> {
         let mass = |declaration: &Declaration| match declaration {
             Declaration::Given { name, ranges_over: Type::Law(set) | Type::Policy(set) } if set == domain => {
-                Some(Term::call(name.clone(), vec![]).binary(Op::Lookup, &Term::var(&self.variable)))
+                Some(Term::named(name).binary(Op::Lookup, &Term::var(&self.variable)))
             }
             _ => None,
         };
@@ -82,14 +75,13 @@ impl<'a, 't> Lemmas<'a, 't> {
                 };
                 Some(product(&[Term::number(coefficient.clone()), monomial(&outer), inner]))
             };
-            Some(
-                self.summed(domain, Term::join(Op::Add, self.terms.iter().map(term).collect::<Option<_>>()?)),
-            )
+            let terms = self.terms.iter().map(term).collect::<Option<_>>()?;
+            Some(self.summed(domain, Term::join(Op::Add, terms)))
         };
-        over(None).map_or_else(
-            || self.masses(domain).into_iter().map(Some).filter_map(over).collect(),
-            |sum| vec![sum],
-        )
+        match over(None) {
+            Some(sum) => vec![sum],
+            None => self.masses(domain).into_iter().map(Some).filter_map(over).collect(),
+        }
     }
 
     /// `x - 1 - log(x)`, where x gathers the logs that have one weight; and the same for exponentials.
@@ -169,12 +161,8 @@ impl<'a, 't> Lemmas<'a, 't> {
                 let (weight, minor) =
                     (monomial(&weight), product(&[a.clone(), there(&b)]).minus(&product(&[there(&a), b])));
                 let body = product(&[there(&weight), weight, raised(&minor, 2)]);
-                lemmas.push(
-                    self.summed(
-                        domain,
-                        Term::fold(Fold::Sum, &other, domain.clone(), Term::truth(true), body),
-                    ),
-                );
+                let inner = Term::fold(Fold::Sum, &other, domain.clone(), Term::truth(true), body);
+                lemmas.push(self.summed(domain, inner));
             }
         }
         lemmas
@@ -220,11 +208,7 @@ fn without_log(powers: &Powers) -> Option<(Powers, Term)> {
 
 /// The powers scaled to whole numbers without a common factor.
 fn coprime_powers(powers: &[(Term, Rational)]) -> Option<Powers> {
-    let (mut top, mut bottom) = (0.into(), 1.into());
-    for (_, power) in powers {
-        (top, bottom) = (power.numerator().gcd(&top), power.denominator().lcm(&bottom));
-    }
-    let scale = Rational::new(bottom, top)?;
+    let scale = common_measure(powers.iter().map(|(_, power)| power))?.recip()?;
     let scaled = |power: &Rational| (power * &scale).to_i64().filter(|power| power.abs() <= 64);
     powers.iter().map(|(base, power)| Some((base.clone(), scaled(power)?))).collect()
 }

@@ -47,13 +47,8 @@ impl Bound {
 }
 
 fn degree(value: &Scalar) -> u32 {
-    value
-        .terms()
-        .into_iter()
-        .flatten()
-        .map(|term| term.1.iter().map(|power| power.1).sum())
-        .max()
-        .unwrap_or(0)
+    let terms = value.terms().unwrap_or_default();
+    terms.iter().map(|(_, powers)| powers.iter().map(|(_, power)| power).sum()).max().unwrap_or(0)
 }
 
 /// The terms that a comparison says are not negative, and whether they are positive.
@@ -187,12 +182,15 @@ impl<'t> Positivity<'t> {
     /// A sum, with positive weights, of products of bounds times simple squares.
     /// Their degree may exceed that of the value and the bounds by `excess`.
     fn by_combination(&mut self, value: &Scalar, is_strict: bool, excess: u32) -> Option<Term> {
+        let bounds_on = |symbols: &BTreeSet<Term>| {
+            let is_about =
+                |bound: &&Bound| bound.value.symbols().iter().any(|symbol| symbols.contains(symbol));
+            Vec::from_iter(self.bounds.iter().filter(is_about).cloned())
+        };
+        // The value's own symbols, and those that a bound ties to them.
         let mut symbols = BTreeSet::from_iter(value.symbols());
-        let is_near = |bound: &&Bound| bound.value.symbols().iter().any(|symbol| symbols.contains(symbol));
-        let near = Vec::from_iter(self.bounds.iter().filter(is_near).flat_map(|bound| bound.value.symbols()));
-        symbols.extend(near);
-        let is_within = |bound: &&Bound| bound.value.symbols().iter().any(|symbol| symbols.contains(symbol));
-        let mut bounds = Vec::from_iter(self.bounds.iter().filter(is_within).cloned());
+        symbols.extend(bounds_on(&symbols).iter().flat_map(|bound| bound.value.symbols()));
+        let mut bounds = bounds_on(&symbols);
         let distances = symbols.iter().flat_map(|symbol| [symbol.clone(), symbol.minus(&Term::number(1))]);
         let own = Vec::from_iter(distances.filter_map(|distance| self.signed(distance)));
         bounds.extend(own.into_iter().filter(|new| self.bounds.iter().all(|old| old.value != new.value)));

@@ -5,8 +5,8 @@ use std::rc::Rc;
 use super::{Rewriter, below};
 use crate::kernel::context::Context;
 use crate::kernel::rules::Rule;
-use crate::kernel::statement::{Declaration, Type};
 use crate::kernel::term::{Op, Term};
+use crate::prover::workshop::whole_givens;
 
 /// The most values of one given, the most cases in all, and the largest bound that is looked for.
 const MAX_VALUES: i64 = 128;
@@ -43,18 +43,10 @@ fn case_tree(here: &Rc<Context>, givens: &[Term], goal: &Term, room: i64) -> Ter
 }
 
 impl Rewriter<'_, '_> {
-    pub(super) fn whole_givens(&self) -> Vec<Term> {
-        let whole = |declaration: &Declaration| match declaration {
-            Declaration::Given { name, ranges_over: Type::Int } => Some(Term::call(name.clone(), vec![])),
-            _ => None,
-        };
-        self.shop.theory.declarations().iter().filter_map(whole).collect()
-    }
-
     /// Proves the whole part for each value of the integer givens that are bounded.
     pub(super) fn by_each_value(&mut self) -> bool {
         let (goal, Some(here)) = (self.at(&[]), self.here(&[])) else { return false };
-        let tree = case_tree(&here, &self.whole_givens(), &goal, MAX_CASES);
+        let tree = case_tree(&here, &whole_givens(self.shop.theory), &goal, MAX_CASES);
         tree != goal
             && self.all_or_nothing(|this| this.rewrite(&[], Rule::Guard, &tree) && this.each_case(&[], &goal))
     }

@@ -4,7 +4,7 @@ use super::{Depth, Rewriter, below};
 use crate::kernel::context::above_tangent;
 use crate::kernel::rules::{Rule, quotient};
 use crate::kernel::term::{Head, Op, Term};
-use crate::prover::polynomial::product;
+use crate::prover::polynomial::{have_same_arithmetic, product};
 use crate::prover::tidy::tidy;
 
 impl Rewriter<'_, '_> {
@@ -12,13 +12,12 @@ impl Rewriter<'_, '_> {
         let inner = below(position, 0);
         self.simplify(&inner);
         let (term, x) = (self.at(position), self.at(&inner));
-        let is_covered =
-            !matches!(x.head(), Head::Op(Op::Lookup | Op::Expect)) || !self.shop.theory.uses(&x).params;
+        let is_covered = !matches!(x.head(), Head::Op(Op::Lookup | Op::Expect)) || !self.uses(&x).params;
         if is_covered
             && self.all_or_nothing(|this| this.apply(position, Rule::Derive) && this.at(position) != term)
         {
             self.simplify(position);
-        } else if !self.shop.theory.uses(&term).abstractions {
+        } else if !self.uses(&term).abstractions {
             self.evaluate(position);
         }
     }
@@ -82,7 +81,7 @@ impl Rewriter<'_, '_> {
         let Some(normal) = here.and_then(|here| here.scalar(&term).ok()).map(|value| value.to_term()) else {
             return false;
         };
-        let is_same = quotient(&term.minus(&normal)).is_ok_and(|difference| difference.is_zero());
+        let is_same = have_same_arithmetic(&term, &normal);
         if atoms.iter().any(|(_, atom)| atom.as_op(Op::Sqrt).is_some()) && is_same {
             self.rewrite(position, Rule::Algebra, &normal);
             self.square_roots(position);

@@ -5,20 +5,29 @@ use std::sync::Arc;
 use super::{Rewriter, below};
 use crate::kernel::answer::is_closed_form;
 use crate::kernel::chain::Theorem;
-use crate::kernel::rules::{Rule, quotient};
+use crate::kernel::rules::Rule;
 use crate::kernel::statement::Kind;
 use crate::kernel::term::{Fold, Head, Op, Term};
+use crate::prover::known::Known;
 use crate::prover::matching;
-use crate::prover::polynomial::collected;
-use crate::prover::workshop::Known;
+use crate::prover::polynomial::{collected, have_same_arithmetic};
 
 impl Rewriter<'_, '_> {
-    /// The theorems that pass the test: those named after `by`, then the others in order.
-    pub(super) fn theorems(&self, is_wanted: &dyn Fn(&Known) -> bool) -> Vec<Arc<Theorem>> {
-        let known = self.shop.known.borrow();
-        let is_named = |known: &&Known| self.by.iter().any(|theorem| Arc::ptr_eq(theorem, &known.theorem));
-        let others = known.iter().filter(|known| !is_named(known) && is_wanted(known));
-        self.by.iter().cloned().chain(others.map(|known| known.theorem.clone())).collect()
+    /// The theorems named after `by`, then in order the wanted ones that may be about the term at a position.
+    pub(super) fn theorems_for(
+        &self,
+        position: &[usize],
+        is_wanted: &dyn Fn(&Known) -> bool,
+    ) -> Vec<Arc<Theorem>> {
+        let mut known = self.shop.known.borrow_mut();
+        let others = known.that_may_match(&self.at(position)).into_iter();
+        let others = others.filter(|known| !self.is_named(known) && is_wanted(known));
+        self.by.iter().chain(others.map(|known| &known.theorem)).cloned().collect()
+    }
+
+    /// Whether it stands after `by`.
+    pub(super) fn is_named(&self, known: &Known) -> bool {
+        self.by.iter().any(|theorem| Arc::ptr_eq(theorem, &known.theorem))
     }
 
     /// Rewrites by the first equation that fits and whose right side is free of `E` and draws.
@@ -27,14 +36,14 @@ impl Rewriter<'_, '_> {
         let is_progress = |right: &Term| is_closed_form(theory, right) && !theory.uses(right).expectations;
         (!term.children().is_empty() || theory.definition(&term).is_some())
             && self
-                .theorems(is_wanted)
+                .theorems_for(position, is_wanted)
                 .iter()
                 .any(|theorem| self.cite_equation(position, theorem, &is_progress))
     }
 
     /// Cites only what removes an expectation, so that rewriting comes to an end.
     pub(super) fn cite_in_closed_form(&mut self, position: &[usize]) -> bool {
-        self.shop.theory.uses(&self.at(position)).expectations
+        self.uses(&self.at(position)).expectations
             && self.cite(position, &|known| known.kind != Kind::Compare)
     }
 
@@ -56,7 +65,7 @@ impl Rewriter<'_, '_> {
 
     /// Proves a condition that is a part of a theorem.
     pub(super) fn cite_whole(&mut self, position: &[usize]) -> bool {
-        self.theorems(&|_| true).iter().any(|theorem| {
+        self.theorems_for(position, &|_| true).iter().any(|theorem| {
             let mut parts = theorem.statement().parts.iter().enumerate();
             parts.any(|(part, condition)| self.cite_as(position, theorem, part, condition))
         })
@@ -64,7 +73,8 @@ impl Rewriter<'_, '_> {
 
     fn cite_as(&mut self, position: &[usize], theorem: &Arc<Theorem>, part: usize, pattern: &Term) -> bool {
         let (statement, term) = (theorem.statement(), self.at(position));
-        let (names, normal) = (statement.variable_names(), self.shop.as_the_rules_write(pattern));
+        let names = statement.variable_names();
+        let normal = self.shop.known.borrow_mut().as_the_rules_write(pattern);
         let mut cite_at = |found: &[Option<Term>]| {
             let Some(here) = self.here(position) else { return false };
             // A variable that only other parts mention takes some value that the hypotheses allow.
@@ -98,8 +108,7 @@ impl Rewriter<'_, '_> {
     /// Reorders products until the term is `target`.
     fn align(&mut self, position: &[usize], target: &Term) -> bool {
         let term = self.at(position);
-        let is_rearranged = || quotient(&term.minus(target)).is_ok_and(|difference| difference.is_zero());
-        if term == *target || is_rearranged() {
+        if term == *target || have_same_arithmetic(&term, target) {
             return self.rewrite(position, Rule::Algebra, target);
         }
         let renamed = |child: &Term| match (target.head(), term.head()) {
@@ -130,23 +139,14 @@ impl Rewriter<'_, '_> {
     /// `E[mean(a - b for i)]` becomes `E[mean(a for i)] - E[mean(b for i)]`, if a written step is about either.
     pub(super) fn cite_pieces_of_a_mean(&mut self, position: &[usize]) -> bool {
         let inner = below(position, 0);
-        let is_about_a_fold = |known: &Known| {
-            known.is_written_lemma()
-                && known
-                    .theorem
-                    .statement()
-                    .parts
-                    .iter()
-                    .any(|part| part.any(&mut |term| term.as_fold().is_some()))
-        };
-        if !self.shop.known.borrow().iter().any(is_about_a_fold) {
+        if !self.shop.known.borrow().has_lemma_on_folds {
             return false;
         }
         let is_cited = self.all_or_nothing(|this| {
             while this.shop.theory.definition(&this.at(&inner)).is_some() && this.unfold(&inner) {}
             let body = this.at(&inner);
             let Head::Fold(Fold::Mean | Fold::Sum, variable) = body.head() else { return false };
-            let is_random = |atom: &Term| atom.mentions(variable) || this.shop.theory.uses(atom).draws;
+            let is_random = |atom: &Term| atom.mentions(variable) || this.uses(atom).draws;
             let Some(expanded) = this
                 .here(&below(&inner, 2))
                 .and_then(|here| collected(&body.children()[2], &is_random, &here.variables()))

@@ -1,10 +1,13 @@
 //! Rewriting a condition to `true`.
 
+use std::ops::Range;
+
 use super::{Depth, Rewriter, below};
 use crate::kernel::chain::Chain;
 use crate::kernel::error::Error;
-use crate::kernel::rules::{Rule, quotient};
+use crate::kernel::rules::Rule;
 use crate::kernel::term::{Fold, Head, Op, Term};
+use crate::prover::polynomial::have_same_arithmetic;
 
 /// Where a proof got to.
 pub struct Stuck<'t> {
@@ -34,7 +37,6 @@ impl<'t> Rewriter<'_, 't> {
     }
 
     pub(super) fn close(&mut self, position: &[usize]) -> bool {
-        let truth = Term::truth(true);
         if self.at(position).is_true() || !position.is_empty() && self.cite_whole(position) {
             return true;
         }
@@ -45,7 +47,7 @@ impl<'t> Rewriter<'_, 't> {
             if is_new
                 && (self.by_algebra(position)
                     || self.compute_or_keep(position)
-                    || self.rewrite(position, Rule::Decide, &truth))
+                    || self.holds_by(position, Rule::Decide))
             {
                 return true;
             }
@@ -74,7 +76,7 @@ impl<'t> Rewriter<'_, 't> {
     }
 
     fn is_false_in_numbers(&self, position: &[usize]) -> bool {
-        let uses = self.shop.theory.uses(&self.at(position));
+        let uses = self.uses(&self.at(position));
         let is_abstract = uses.unknowns || uses.gradients && self.shop.theory.has_given_policy();
         !is_abstract && self.obstacle.is_none() && self.at(position).free_variables().is_empty()
     }
@@ -82,44 +84,35 @@ impl<'t> Rewriter<'_, 't> {
     /// Whether the condition is an equation whose sides have the same arithmetic.
     pub(super) fn is_balanced(&self, position: &[usize]) -> bool {
         let term = self.at(position);
-        matches!(term.as_op(Op::Eq), Some([a, b]) if quotient(&a.minus(b)).is_ok_and(|gap| gap.is_zero()))
+        matches!(term.as_op(Op::Eq), Some([a, b]) if have_same_arithmetic(a, b))
     }
 
     pub(super) fn by_algebra(&mut self, position: &[usize]) -> bool {
-        let uses = self.shop.theory.uses(&self.at(position));
+        let uses = self.uses(&self.at(position));
         // Numbers are for `compute` to show.
         (uses.unknowns || !self.chain.links().is_empty())
             && self.is_balanced(position)
-            && self.rewrite(position, Rule::Algebra, &Term::truth(true))
+            && self.holds_by(position, Rule::Algebra)
     }
 
     /// Proves the conditions that this one is made of, or its cases.
     fn by_structure(&mut self, position: &[usize]) -> bool {
         let term = self.at(position);
-        let mut close_children = |children: std::ops::Range<usize>| {
+        let mut close_children = |children: Range<usize>| {
             children.into_iter().all(|index| self.close(&below(position, index)))
-                && self.rewrite(position, Rule::Decide, &Term::truth(true))
+                && self.holds_by(position, Rule::Decide)
         };
         match term.head() {
             Head::Op(Op::And) => close_children(0..term.children().len()),
             Head::Op(Op::Or) => close_children(term.children().len() - 1..term.children().len()),
             Head::Op(Op::If) => close_children(1..3),
             Head::Fold(Fold::All, _) => close_children(2..3),
+            _ if term.as_comparison().is_none() => false,
             _ => self.open_choice(position).is_some_and(|condition| {
                 self.all_or_nothing(|this| {
                     this.split_cases(position, &condition) && this.by_structure(position)
                 })
             }),
         }
-    }
-
-    /// The condition of an `if` on either side of a comparison, which the context leaves open.
-    fn open_choice(&self, position: &[usize]) -> Option<Term> {
-        self.at(position).as_comparison()?;
-        let atoms = (0..2).flat_map(|side| self.atoms_at(&below(position, side)));
-        let mut conditions = atoms.filter_map(|(_, atom)| Some(atom.as_op(Op::If)?[0].clone()));
-        conditions.find(|one| {
-            matches!(self.status(position, std::slice::from_ref(one)), Some(super::Status::Open(_)))
-        })
     }
 }

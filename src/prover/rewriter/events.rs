@@ -1,9 +1,10 @@
 //! Conditions on a whole group that say something of each of its members.
 
+use super::numbers::WRITTEN_TERMS;
 use super::{Rewriter, below};
 use crate::kernel::rules::{Rule, quotient};
 use crate::kernel::term::{Fold, Head, Op, Term};
-use crate::prover::polynomial::{monomial, product};
+use crate::prover::polynomial::{monomial, product, terms_of};
 
 impl Rewriter<'_, '_> {
     /// Rewrites an `if` on a group's count or extreme into one on `all` or `any` of its members.
@@ -71,7 +72,7 @@ impl Rewriter<'_, '_> {
         let zero = Term::number(0);
         let ratio =
             Term::op(Op::If, [body.binary(Op::Eq, &zero), zero.clone(), own.body.binary(Op::Div, &body)]);
-        let values = inside.survey(&ratio, super::numbers::WRITTEN_TERMS, &|_| true).ok()?;
+        let values = inside.survey(&ratio, WRITTEN_TERMS, &|_| true).ok()?;
         values
             .iter()
             .map(|value| value.to_term())
@@ -81,7 +82,7 @@ impl Rewriter<'_, '_> {
     /// Proves an equation between sums over one range by evaluating the difference of their terms.
     pub(super) fn by_summands(&mut self, position: &[usize]) -> bool {
         let term = self.at(position);
-        let Some([_, right]) = term.as_op(Op::Eq).filter(|_| self.shop.theory.uses(&term).draws) else {
+        let Some([_, right]) = term.as_op(Op::Eq).filter(|_| self.uses(&term).draws) else {
             return false;
         };
         self.all_or_nothing(|this| this.by_terms(&below(position, 0), right) && this.by_algebra(position))
@@ -104,13 +105,13 @@ impl Rewriter<'_, '_> {
 fn merged(term: &Term) -> Option<Term> {
     let value = quotient(term).ok().filter(|value| value.denominator().is_empty())?;
     let (mut bodies, mut first) = (vec![], None::<Term>);
-    for (coefficient, mut powers) in value.terms()? {
+    for (coefficient, mut powers) in terms_of(&value)? {
         let sum =
             powers.remove(powers.iter().position(|(atom, power)| *power == 1 && atom.as_sum().is_some())?).0;
-        let outer = monomial(&powers.into_iter().map(|(atom, power)| (atom, power.into())).collect());
+
         let (own, common) = (sum.as_sum()?, first.get_or_insert(sum.clone()).as_sum()?);
         let body = own.body.substitute(&[(own.variable.clone(), Term::var(common.variable))], &|_| false);
-        bodies.push(product(&[Term::number(coefficient), outer, body]));
+        bodies.push(product(&[Term::number(coefficient), monomial(&powers), body]));
     }
     Some(first?.as_sum()?.with_body(Term::join(Op::Add, bodies)))
 }

@@ -19,9 +19,10 @@ impl Rewriter<'_, '_> {
         let depth = if self.depth == Depth::Preferred { Depth::Expectations } else { self.depth };
         self.at_depth(depth, |this| {
             if this.shop.theory.reveal(&this.at(&below(position, 0))).as_series().is_some() {
-                return if this.apply(position, Rule::Swap) {
-                    this.series(position)
-                };
+                if this.apply(position, Rule::Swap) {
+                    this.series(position);
+                }
+                return;
             }
             if this.cite_pieces_of_a_mean(position) {
                 return;
@@ -41,7 +42,7 @@ impl Rewriter<'_, '_> {
     /// Unfolds a random term until it is arithmetic on index sums and on terms about one member each.
     fn open(&mut self, position: &[usize]) {
         for (inner, atom) in self.atoms_at(position) {
-            let is_choice = atom.as_op(Op::If).is_some_and(|parts| !self.shop.theory.uses(&parts[0]).draws);
+            let is_choice = atom.as_op(Op::If).is_some_and(|parts| !self.uses(&parts[0]).draws);
             if (is_choice || !self.shop.draws.is_of_one_member(&atom)) && self.open_atom(&inner, &atom) {
                 self.open(&inner);
             }
@@ -153,7 +154,7 @@ impl Rewriter<'_, '_> {
     /// Writes one of two equal terms for the other, which is a variable if either is.
     fn identify(&mut self, position: &[usize], (a, b): (&Term, &Term)) -> bool {
         let (old, new) = if matches!(a.head(), Head::Var(_)) { (a, b) } else { (b, a) };
-        !new.any(&mut |part| part == old) && self.replace(position, old, new)
+        !new.contains(old) && self.replace(position, old, new)
     }
 
     /// Rewrites each occurrence of a term to one that the context shows to be equal.
@@ -164,7 +165,7 @@ impl Rewriter<'_, '_> {
         }
         let mut replaced = false;
         for (index, child) in term.children().iter().enumerate() {
-            if child.any(&mut |part| part == old) {
+            if child.contains(old) {
                 if self.here(&below(position, index)).is_none() {
                     return self.unfold(position) && self.replace(position, old, new) || replaced;
                 }
@@ -211,7 +212,7 @@ impl Rewriter<'_, '_> {
         let mut factors = Vec::from_iter((0..count).map(|index| below(position, index)));
         factors.sort_by_cached_key(|factor| {
             let body = self.at(&below(factor, 0));
-            (!self.shop.draws.is_local(&body), !self.shop.theory.uses(&body).gradients, body.size())
+            (!self.shop.draws.is_local(&body), !self.uses(&body).gradients, body.size())
         });
         for factor in factors {
             let body = self.at(&below(&factor, 0));
@@ -245,7 +246,7 @@ impl Rewriter<'_, '_> {
     /// An expectation that neither splits nor factorises: in numbers, or as a sum over one draw's outcomes.
     fn average(&mut self, position: &[usize]) {
         let body = self.at(&below(position, 0));
-        if !self.shop.theory.uses(&body).abstractions
+        if !self.uses(&body).abstractions
             && (self.shop.draws.longest_group(&body).is_some() && self.work_out(position)
                 || !self.is_thorough
                     && self.shop.draws.is_local(&body)
@@ -266,9 +267,9 @@ impl Rewriter<'_, '_> {
         let mut leaves = Vec::from_iter(reads.iter().filter(|read| is_single(read) && !is_ancestor(read)));
         let factors = body.operands(Op::Mul);
         let is_scored = |draw: &Term| {
-            factors.iter().any(|factor| {
-                self.shop.theory.uses(factor).gradients && self.shop.draws.reads(factor).contains(draw)
-            })
+            factors
+                .iter()
+                .any(|factor| self.uses(factor).gradients && self.shop.draws.reads(factor).contains(draw))
         };
         leaves.sort_by_key(|draw| !is_scored(draw));
         for draw in leaves {

@@ -3,7 +3,8 @@
 use super::bounded::lower_bound;
 use super::{Rewriter, below};
 use crate::kernel::rules::Rule;
-use crate::kernel::term::{Fold, Head, Op, Term, fresh_name};
+use crate::kernel::term::{Fold, Op, Term, fresh_name};
+use crate::prover::workshop::whole_givens;
 
 /// The furthest that an induction step looks back.
 const MAX_LOOKBACK: i64 = 3;
@@ -17,22 +18,15 @@ impl Rewriter<'_, '_> {
         let reaches =
             Vec::from_iter(atoms.iter().filter_map(|(_, atom)| self.reach(atom).or_else(|| exponent(atom))));
         let mut counts =
-            [self.whole_givens(), self.statement.variable_names().iter().map(Term::var).collect()].concat();
-        counts.retain(|count| reaches.iter().any(|reach| reach.any(&mut |part| part == count)));
+            [whole_givens(self.shop.theory), self.statement.variable_names().iter().map(Term::var).collect()]
+                .concat();
+        counts.retain(|count| reaches.iter().any(|reach| reach.contains(count)));
         counts.iter().any(|count| {
             let Some(base) = lower_bound(&here, count) else { return false };
-            let is_bound = |word: &str| {
-                goal.any(&mut |part| matches!(part.head(), Head::Fold(_, name) if **name == *word))
-            };
-            let index = fresh_name(&"k".into(), |word| here.is_taken(word) || is_bound(word));
+            let index = fresh_name(&"k".into(), |word| here.is_taken(word) || goal.binds(word));
             let body = goal.with_replaced(count, &Term::var(&index));
-            let all = Term::fold(
-                Fold::All,
-                &index,
-                Term::number(base).binary(Op::Range, count),
-                Term::truth(true),
-                body,
-            );
+            let range = Term::number(base).binary(Op::Range, count);
+            let all = Term::fold(Fold::All, &index, range, Term::truth(true), body);
             let (place, step) = (below(position, 0), [position, &[0, 2]].concat());
             self.all_or_nothing(|this| {
                 this.split_cases(position, &all)
@@ -50,29 +44,24 @@ impl Rewriter<'_, '_> {
     fn induction_step(&mut self, position: &[usize], base: i64, back: i64) -> bool {
         let term = self.at(&position[..position.len() - 1]);
         let Some(all) = term.as_fold() else { return false };
-        let (index, mut places) = (Term::var(all.variable), vec![position.to_vec()]);
+        let (index, mut place) = (Term::var(all.variable), position.to_vec());
         for value in (base..base + back).map(Term::number) {
-            let place = places[places.len() - 1].clone();
-            let is_shown = self.split_cases(&place, &index.binary(Op::Eq, &value)) && {
-                self.replace(&below(&place, 1), &index, &value);
-                self.close(&below(&place, 1))
-            };
-            if !is_shown {
+            if !self.split_cases(&place, &index.binary(Op::Eq, &value)) {
                 return false;
             }
-            places.push(below(&place, 2));
+            self.replace(&below(&place, 1), &index, &value);
+            if !self.close(&below(&place, 1)) {
+                return false;
+            }
+            place.push(2);
         }
         let earlier = |steps: i64| {
             let at = index.minus(&Term::number(steps));
             let written = all.body.with_replaced(&index, &at);
-            self.lemma_at(
-                &places[places.len() - 1],
-                written,
-                Some(Rule::Assumption(vec![all.condition.clone(), at])),
-            )
+            self.lemma_at(&place, written, Some(Rule::Assumption(vec![all.condition.clone(), at])))
         };
         let lemmas = Vec::from_iter((1..=back).filter_map(earlier));
-        self.knowing(&places[places.len() - 1], &lemmas, &mut |this, goal| this.close(goal))
+        self.knowing(&place, &lemmas, &mut |this, goal| this.close(goal))
             && self.holds_by(position, Rule::Decide)
     }
 }

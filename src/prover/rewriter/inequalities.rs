@@ -1,12 +1,11 @@
 //! Inequalities: by a witness of the sign, or through an increasing function.
 
 use super::knowing::Lemma;
-use super::{Depth, Rewriter, Status, below};
-
+use super::{Rewriter, below};
 use crate::kernel::number::{Scalar, Signs};
 use crate::kernel::rules::{Rule, quotient};
 use crate::kernel::term::{Head, Op, Term};
-use crate::prover::polynomial::{Powers, monomial, product, raised};
+use crate::prover::polynomial::{monomial, product, raised, terms_of};
 use crate::prover::positivity::Positivity;
 use crate::prover::positivity::lemmas::Lemmas;
 use crate::prover::tidy::tidy;
@@ -45,7 +44,7 @@ impl Rewriter<'_, '_> {
         let mut proposed = Lemmas::new(&here, value).proposed();
         proposed.extend(self.centered_squares());
         proposed.extend_from_slice(&self.tangents);
-        let mut lemmas = self.recalled(position, false);
+        let mut lemmas = self.earlier_inequalities(position);
         for term in proposed.iter().take(MAX_LEMMAS).map(|term| here.substitute(term, &[])) {
             let is_in_scope = self.shop.theory.check_scope(&term, &here.variables());
             let signs = is_in_scope
@@ -83,14 +82,10 @@ impl Rewriter<'_, '_> {
 
     /// Rewrites a number, case by case, so that the kernel sees that it is positive or, unless `is_strict`, zero.
     fn make_evident(&mut self, position: &[usize], is_strict: bool) -> bool {
-        let mut conditions =
-            self.atoms_at(position).into_iter().filter_map(|(_, atom)| Some(atom.as_op(Op::If)?[0].clone()));
-        let is_open =
-            |one: &Term| matches!(self.status(position, std::slice::from_ref(one)), Some(Status::Open(_)));
-        if let Some(condition) = conditions.find(is_open) {
+        if let Some(condition) = self.open_choice(position) {
             return self.split_cases(position, &condition)
                 && [below(position, 1), below(position, 2)].iter().all(|branch| {
-                    self.at_depth(Depth::Whole, |this| this.simplify(branch));
+                    self.normalise(branch);
                     self.make_evident(branch, is_strict)
                 });
         }
@@ -131,18 +126,13 @@ impl Rewriter<'_, '_> {
         let Some(gap) = quotient(&a.minus(b)).ok().filter(|gap| gap.denominator().is_empty()) else {
             return false;
         };
-        let (terms, atoms) = (gap.terms().unwrap_or_default(), gap.symbols());
+        let (terms, atoms) = (terms_of(&gap).unwrap_or_default(), gap.symbols());
         let side = |is_left: bool| {
             let own = terms.iter().filter(move |term| term.0.is_positive() == is_left);
-            own.map(|(coefficient, powers)| {
-                (
-                    coefficient.abs(),
-                    Powers::from_iter(powers.iter().map(|(atom, power)| (atom.clone(), (*power).into()))),
-                )
-            })
+            own.map(|(coefficient, powers)| (coefficient.abs(), powers))
         };
         let sums = [true, false].map(|is_left| {
-            let terms = side(is_left).map(|(size, powers)| product(&[Term::number(size), monomial(&powers)]));
+            let terms = side(is_left).map(|(size, powers)| product(&[Term::number(size), monomial(powers)]));
             Term::join(Op::Add, terms.collect())
         });
         let logs = [true, false].map(|is_left| {
@@ -160,12 +150,9 @@ impl Rewriter<'_, '_> {
                     && this.by_monotony(position)
             }
             _ => {
+                let squared = raised(&sums[0], 2).binary(op, &raised(&sums[1], 2));
                 atoms.iter().any(|atom| atom.as_op(Op::Sqrt).is_some())
-                    && this.rewrite(
-                        position,
-                        Rule::Monotone,
-                        &raised(&sums[0], 2).binary(op, &raised(&sums[1], 2)),
-                    )
+                    && this.rewrite(position, Rule::Monotone, &squared)
                     && this.reason(position)
             }
         })

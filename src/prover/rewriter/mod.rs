@@ -3,31 +3,36 @@
 mod bounded;
 mod calculus;
 mod citing;
+mod closed_form;
 mod closing;
+mod conditions;
+mod deriving;
 mod events;
 mod expectations;
+mod hypotheses;
 mod induction;
 mod inequalities;
 mod knowing;
-mod lemmas;
 mod numbers;
 mod powers;
 mod products;
 mod recursion;
+mod simplify;
 mod sums;
 mod thorough;
 
 use std::rc::Rc;
 use std::sync::Arc;
 
-use super::polynomial::{atoms, collected};
+use super::polynomial::atoms;
 use super::workshop::Workshop;
 use crate::kernel::chain::{Chain, Theorem};
 use crate::kernel::context::Context;
 use crate::kernel::error::{Error, Fault, Result};
-use crate::kernel::rules::{Rule, quotient};
+use crate::kernel::rules::Rule;
 use crate::kernel::statement::Statement;
-use crate::kernel::term::{Fold, Head, Op, Term};
+use crate::kernel::term::{Op, Term};
+use crate::kernel::theory::Uses;
 pub use closing::Stuck;
 
 /// Links that are tried for one part of a statement.
@@ -78,36 +83,34 @@ fn below(position: &[usize], index: usize) -> Vec<usize> {
 }
 
 impl<'w, 't> Rewriter<'w, 't> {
+    /// Fails unless the part is plainly defined.
     pub fn start(
         shop: &'w Workshop<'t>,
         statement: &Statement,
         part: usize,
         by: &[Arc<Theorem>],
     ) -> Result<Self> {
-        let rewriter = Rewriter::start_in_doubt(shop, statement, part, by)?;
-        rewriter.chain.doubt().cloned().map_or(Ok(rewriter), Err)
+        Ok(Rewriter::new(shop, statement, Chain::start(shop.theory, statement, part)?, by))
     }
 
-    /// Starts on a part that may not be defined.
-    pub fn start_in_doubt(
-        shop: &'w Workshop<'t>,
-        statement: &Statement,
-        part: usize,
-        by: &[Arc<Theorem>],
-    ) -> Result<Self> {
-        Ok(Rewriter {
+    pub fn new(shop: &'w Workshop<'t>, statement: &Statement, chain: Chain<'t>, by: &[Arc<Theorem>]) -> Self {
+        Rewriter {
             shop,
-            chain: Chain::start_in_doubt(shop.theory, statement, part)?,
-            is_thorough: false,
-            nesting: 0,
-            tangents: vec![],
+            chain,
             statement: statement.clone(),
             by: by.to_vec(),
             depth: Depth::Preferred,
             has_opened: false,
+            is_thorough: false,
+            nesting: 0,
+            tangents: vec![],
             attempts: 0,
             obstacle: None,
-        })
+        }
+    }
+
+    fn uses(&self, term: &Term) -> Uses {
+        self.shop.theory.uses(term)
     }
 
     fn at(&self, position: &[usize]) -> Term {
@@ -150,6 +153,10 @@ impl<'w, 't> Rewriter<'w, 't> {
             })
     }
 
+    fn holds_by(&mut self, position: &[usize], rule: Rule) -> bool {
+        self.rewrite(position, rule, &Term::truth(true))
+    }
+
     fn rewrite_back(&mut self, position: &[usize], rule: Rule, after: &Term) -> bool {
         self.here(position).is_some_and(|here| {
             self.attempt(|chain| chain.rewrite_back(position, rule, here.substitute(after, &[])))
@@ -166,43 +173,24 @@ impl<'w, 't> Rewriter<'w, 't> {
         succeeded
     }
 
-    fn at_depth(&mut self, depth: Depth, work: impl FnOnce(&mut Self)) {
+    fn at_depth<T>(&mut self, depth: Depth, work: impl FnOnce(&mut Self) -> T) -> T {
         let outer = std::mem::replace(&mut self.depth, depth);
-        work(self);
+        let result = work(self);
         self.depth = outer;
+        result
     }
 
     /// The atoms of the arithmetic at a position, with their own positions.
     fn atoms_at(&self, position: &[usize]) -> Vec<(Vec<usize>, Term)> {
-        let positions = atoms(&self.at(position)).into_iter().map(|inner| [position, &inner].concat());
-        positions.map(|position| (position.clone(), self.at(&position))).collect()
-    }
-
-    /// Multiplies out the body at `inner`, then distributes the `E`, sum or mean at `position` over it.
-    fn distribute(&mut self, position: &[usize], inner: usize, varies: &dyn Fn(&Term) -> bool) -> bool {
-        let inner = below(position, inner);
-        let body = self.at(&inner);
-        if let Some(expanded) = self.here(&inner).and_then(|here| collected(&body, varies, &here.variables()))
-        {
-            self.rewrite(&inner, Rule::Algebra, &expanded);
-        }
-        let body = self.at(&inner);
-        let factors = body.operands(Op::Mul);
-        let is_monomial = match (body.head(), body.children()) {
-            (Head::Op(Op::Add | Op::Neg), _) => false,
-            (Head::Op(Op::Div), [_, divisor]) => varies(divisor),
-            _ => factors.iter().all(varies) && (!factors.is_empty() || self.at(position).as_fold().is_some()),
-        };
-        !is_monomial && self.apply(position, Rule::Linear)
-    }
-
-    /// Gathers like terms, if that leaves the arithmetic shorter.
-    fn gather(&mut self, position: &[usize]) {
         let term = self.at(position);
-        if let Ok(value) = quotient(&term)
-            && let Some(shorter) = Some(value.to_term()).filter(|gathered| gathered.size() < term.size())
-        {
-            self.rewrite(position, Rule::Algebra, &shorter);
+        atoms(&term).into_iter().map(|(inner, atom)| ([position, &inner].concat(), atom.clone())).collect()
+    }
+
+    /// The atoms of the number at a position, or of both sides of the comparison there.
+    fn atoms_within(&self, position: &[usize]) -> Vec<(Vec<usize>, Term)> {
+        match self.at(position).as_comparison() {
+            Some(_) => (0..2).flat_map(|side| self.atoms_at(&below(position, side))).collect(),
+            None => self.atoms_at(position),
         }
     }
 
@@ -221,132 +209,20 @@ impl<'w, 't> Rewriter<'w, 't> {
         Some(open.map_or(Status::Hold, Status::Open))
     }
 
+    /// Whether the context shows neither the condition nor its negation.
+    fn is_open(&self, position: &[usize], condition: &Term) -> bool {
+        matches!(self.status(position, std::slice::from_ref(condition)), Some(Status::Open(_)))
+    }
+
+    /// The condition of an `if` among the atoms at a position, which the context leaves open.
+    fn open_choice(&self, position: &[usize]) -> Option<Term> {
+        let atoms = self.atoms_within(position).into_iter();
+        let mut conditions = atoms.filter_map(|(_, atom)| Some(atom.as_op(Op::If)?[0].clone()));
+        conditions.find(|condition| self.is_open(position, condition))
+    }
+
     fn split_cases(&mut self, position: &[usize], condition: &Term) -> bool {
         let term = self.at(position);
         self.rewrite(position, Rule::Cases, &Term::op(Op::If, [condition.clone(), term.clone(), term]))
-    }
-
-    /// Simplifies the term where the condition holds, and where it does not.
-    fn by_cases(&mut self, position: &[usize], condition: &Term) {
-        if self.split_cases(position, condition) {
-            self.conditional(position);
-        }
-    }
-
-    fn has_work(&self, term: &Term) -> bool {
-        let uses = self.shop.theory.uses(term);
-        match self.depth {
-            Depth::Preferred => uses.expectations && self.shop.has_work_for_rules(term),
-            Depth::Expectations => uses.expectations,
-            Depth::Whole => {
-                !matches!(term.head(), Head::Number(_) | Head::Truth(_) | Head::Label(_) | Head::Var(_))
-            }
-        }
-    }
-
-    /// Brings the term toward a quotient of polynomials in atoms that no rule takes apart.
-    fn simplify(&mut self, position: &[usize]) {
-        let term = self.at(position);
-        let is_arithmetic = matches!(term.head(), Head::Op(op) if op.is_arithmetic());
-        if !self.has_work(&term) || self.here(position).is_none() {
-            return;
-        }
-        if !is_arithmetic && (self.cite_in_closed_form(position) || self.evaluate_constant(position)) {
-            return self.simplify(position);
-        }
-        match term.head() {
-            Head::Op(Op::Expect) => self.expectation(position),
-            Head::Op(Op::If) => self.conditional(position),
-            Head::Op(Op::Lookup) => self.lookup(position),
-            Head::Op(Op::Grad) => self.gradient(position),
-            Head::Fold(..) if term.as_series().is_some() => self.series(position),
-            Head::Fold(Fold::Sum, _) => self.sum(position),
-            Head::Fold(Fold::Prod, _) => self.product(position),
-            Head::Call(_) if self.depth == Depth::Whole && self.recursion_index(&term).is_some() => {
-                self.recursive_call(position)
-            }
-            _ if self.unfold(position) => self.simplify(position),
-            _ => {
-                self.simplify_children(position);
-                self.real_function(position);
-            }
-        }
-    }
-
-    fn simplify_children(&mut self, position: &[usize]) {
-        let term = self.at(position);
-        let first = if term.as_fold().is_some() { 2 } else { 0 };
-        (first..term.children().len()).for_each(|index| self.simplify(&below(position, index)));
-    }
-
-    /// Unfolds a definition that is not recursive, a mean or `detach`.
-    fn unfold(&mut self, position: &[usize]) -> bool {
-        let term = self.at(position);
-        match term.head() {
-            Head::Fold(Fold::Mean, _) => {
-                let unfolded = self.apply(position, Rule::Unfold);
-                if unfolded {
-                    self.plain_sum(&below(position, 1));
-                }
-                unfolded
-            }
-            Head::Op(Op::Detach) => self.apply(position, Rule::Unfold),
-            Head::Op(Op::Eq) => {
-                term.children()[0].as_op(Op::Tuple).is_some() && self.apply(position, Rule::Unfold)
-            }
-            Head::Op(Op::Abs | Op::Min | Op::Max) => {
-                let is_opened =
-                    self.is_thorough && self.depth == Depth::Whole && !self.shop.theory.uses(&term).draws;
-                is_opened && self.apply(position, Rule::Unfold)
-            }
-            _ => {
-                let definition = self.shop.theory.definition(&term);
-                definition.is_some_and(|definition| !definition.recursive)
-                    && self.apply(position, Rule::Unfold)
-            }
-        }
-    }
-
-    fn conditional(&mut self, position: &[usize]) {
-        // Equal branches are cases that have just been split, and are yet to be worked on.
-        let term = self.at(position);
-        let is_open = matches!(self.status(position, &term.children()[..1]), Some(Status::Open(_)));
-        if !(is_open && term.children()[1] == term.children()[2]) && self.apply(position, Rule::Branch) {
-            return self.simplify(position);
-        }
-        for branch in [below(position, 1), below(position, 2)] {
-            self.simplify(&branch);
-            self.gather(&branch);
-        }
-        if self.depth == Depth::Whole {
-            self.simplify(&below(position, 0));
-        }
-        self.apply(position, Rule::Branch);
-    }
-
-    fn lookup(&mut self, position: &[usize]) {
-        if self.push_lookup(position) {
-            return self.simplify(position);
-        }
-        self.simplify_children(position);
-        if self.push_lookup(position) || self.is_thorough && self.entry_by_hypothesis(position) {
-            self.simplify(position);
-        }
-    }
-
-    /// Moves a lookup into its table, unfolding that as far as needed.
-    fn push_lookup(&mut self, position: &[usize]) -> bool {
-        self.all_or_nothing(|this| {
-            let table = below(position, 0);
-            while this.shop.theory.definition(&this.at(&table)).is_some() && this.unfold(&table)
-                || this.at(&table).as_op(Op::Lookup).is_some() && this.push_lookup(&table)
-            {}
-            let inner = this.at(&table);
-            let is_listed = inner.as_op(Op::Table).is_some() && this.shop.theory.uses(&inner).abstractions;
-            let is_built = is_listed
-                || inner.as_fold().is_some()
-                || (0..inner.children().len()).any(|index| inner.acts_by_key_on(index));
-            is_built && this.apply(position, Rule::Entry)
-        })
     }
 }

@@ -6,6 +6,7 @@ use crate::kernel::eval::Weight;
 use crate::kernel::rules::Rule;
 use crate::kernel::term::{Fold, Head, Op, Term};
 use crate::kernel::value::Value;
+use crate::prover::polynomial::atoms;
 use crate::prover::tidy::tidy;
 
 /// The most terms that a sum is written out with.
@@ -21,6 +22,13 @@ fn length(term: &Term) -> u64 {
     own + term.children().iter().map(length).sum::<u64>()
 }
 
+/// Whether an expectation, a value or a sum stands in the term's arithmetic.
+fn has_average(term: &Term) -> bool {
+    let is_average =
+        |head: &Head| matches!(head, Head::Op(Op::Expect | Op::Value) | Head::Fold(Fold::Sum, _));
+    atoms(term).iter().any(|(_, atom)| is_average(atom.head()))
+}
+
 impl Rewriter<'_, '_> {
     /// The value of the term at a position, for all values of the variables there.
     pub(super) fn value(&self, position: &[usize]) -> Result<Value> {
@@ -30,7 +38,7 @@ impl Rewriter<'_, '_> {
 
     fn literal(&mut self, position: &[usize]) -> Option<Term> {
         let term = self.at(position);
-        let uses = self.shop.theory.uses(&term);
+        let uses = self.uses(&term);
         if uses.abstractions || uses.draws || !self.here(position)?.is_steady(&term) {
             return None;
         }
@@ -47,7 +55,7 @@ impl Rewriter<'_, '_> {
     /// Evaluates a number that the rules would otherwise take apart.
     pub(super) fn evaluate_constant(&mut self, position: &[usize]) -> bool {
         let term = self.at(position);
-        let uses = self.shop.theory.uses(&term);
+        let uses = self.uses(&term);
         let is_number = |this: &Self| {
             this.here(position).is_some_and(|here| here.shape(&term).is_ok_and(|shape| shape.is_number()))
         };
@@ -89,12 +97,10 @@ impl Rewriter<'_, '_> {
                 members.is_some_and(|members| members.entries().len() as u64 <= WRITTEN_TERMS)
             }
             (Head::Op(Op::Value), [mdp, _]) => {
-                let states = self
-                    .here(position)
-                    .and_then(|here| here.evaluate(&mdp.binary(Op::Lookup, &Term::label("states"))).ok());
-                let horizon = self
-                    .here(position)
-                    .and_then(|here| here.evaluate(&mdp.binary(Op::Lookup, &Term::label("horizon"))).ok());
+                let field = |name: &str| {
+                    self.here(position)?.evaluate(&mdp.binary(Op::Lookup, &Term::label(name))).ok()
+                };
+                let (states, horizon) = (field("states"), field("horizon"));
                 let steps = horizon.and_then(|horizon| horizon.as_rational()?.to_i64()).unwrap_or(0);
                 states.is_some_and(|states| states.entries().len() <= 4) && steps <= 4
             }
@@ -118,24 +124,18 @@ impl Rewriter<'_, '_> {
     }
 
     /// Gives each quantity in the arithmetic at a position its value, where that is short.
-    pub(super) fn show_values(&mut self, position: &[usize]) {
+    fn show_values(&mut self, position: &[usize]) {
         let term = self.at(position);
         if term.as_op(Op::Div).map_or(&term, |parts| &parts[0]).is_long_constant() {
             return;
         }
         for (inner, atom) in self.atoms_at(position) {
-            let uses = self.shop.theory.uses(&atom);
-            let is_average = |body: &Term| {
-                crate::prover::polynomial::atoms(body).iter().any(|at| {
-                    body.at(at).is_some_and(|atom| {
-                        matches!(atom.head(), Head::Op(Op::Expect | Op::Value) | Head::Fold(Fold::Sum, _))
-                    })
-                })
-            };
+            let uses = self.uses(&atom);
+
             if uses.draws || uses.abstractions || self.cite(&inner, &|known| known.is_written_lemma()) {
                 continue;
             }
-            if self.shop.draws.unfolded(&atom).is_some_and(|body| is_average(&body)) && self.unfold(&inner) {
+            if self.shop.draws.unfolded(&atom).is_some_and(|body| has_average(&body)) && self.unfold(&inner) {
                 self.show_values(&inner);
             } else if let Some(value) = self.literal(&inner).filter(|value| length(value) <= VALUE_SIZE) {
                 self.write_out(&inner);
@@ -147,7 +147,7 @@ impl Rewriter<'_, '_> {
     /// Proves a condition by evaluation, after showing the values that it compares.
     pub(super) fn compute(&mut self, position: &[usize]) -> bool {
         let term = self.at(position);
-        let uses = self.shop.theory.uses(&term);
+        let uses = self.uses(&term);
         if uses.abstractions {
             return false;
         }
@@ -160,6 +160,6 @@ impl Rewriter<'_, '_> {
                 self.apply(position, Rule::Enumerate);
             }
         }
-        self.rewrite(position, Rule::Compute, &Term::truth(true))
+        self.holds_by(position, Rule::Compute)
     }
 }

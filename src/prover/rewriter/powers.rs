@@ -129,7 +129,7 @@ impl Rewriter<'_, '_> {
             Status::Hold => {
                 let is_replaced = ratio.as_rational().is_none()
                     && self.replace(position, &ratio.to_term(), &Term::number(1));
-                return is_replaced.then(|| self.at_depth(Depth::Whole, |this| this.simplify(position)));
+                return is_replaced.then(|| self.normalise(position));
             }
         }
         let shifted = |term: &Term, by: i64| {
@@ -141,14 +141,14 @@ impl Rewriter<'_, '_> {
             this.transform(&below(position, 2), &partial.minus(&shifted(&partial, -1)))
                 && this.apply(position, Rule::Telescope(partial.clone()))
         });
-        is_done.then(|| self.at_depth(Depth::Whole, |this| this.simplify(position)))
+        is_done.then(|| self.normalise(position))
     }
 
     /// A sum to infinity, with all that is not geometric taken out of it, is evaluated.
     pub(super) fn series(&mut self, position: &[usize]) {
         let term = self.at(position);
         let Some(sum) = term.as_series().filter(|_| !self.evaluate(position)) else { return };
-        self.at_depth(Depth::Whole, |this| this.simplify(&below(position, 2)));
+        self.normalise(&below(position, 2));
         self.distribute(position, 2, &|atom| atom.mentions(sum.variable));
         for (place, _) in self.atoms_at(position).iter().filter(|(_, atom)| atom.as_series().is_some()) {
             self.evaluate(place);

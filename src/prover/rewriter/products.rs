@@ -1,6 +1,6 @@
 //! Products over an index, and their expectations.
 
-use super::{Depth, Rewriter, Status, below};
+use super::{Rewriter, Status, below};
 use crate::kernel::rules::Rule;
 use crate::kernel::term::{Fold, FoldParts, Head, Op, Term};
 use crate::prover::polynomial::as_power;
@@ -15,7 +15,7 @@ impl Rewriter<'_, '_> {
         let term = self.at(position);
         let Some(product) = term.as_fold() else { return };
         if self.narrow_by_condition(position, product) {
-            self.at_depth(Depth::Whole, |this| this.simplify(position));
+            self.normalise(position);
         } else if !product.body.mentions(product.variable) {
             self.remove_exceptions(position, product);
         } else if matches!(product.body.head(), Head::Op(Op::Mul | Op::Div))
@@ -29,9 +29,7 @@ impl Rewriter<'_, '_> {
         let Some(ends) = self.shop.theory.reveal(product.domain).as_op(Op::Range) else { return };
         let is_ordered = ends[0].minus(&Term::number(1)).binary(Op::Le, &ends[1]);
         match self.status(position, &[is_ordered]) {
-            Some(Status::Hold) if self.apply(position, Rule::Count) => {
-                self.at_depth(Depth::Whole, |this| this.simplify(position))
-            }
+            Some(Status::Hold) if self.apply(position, Rule::Count) => self.normalise(position),
             Some(Status::Open(condition)) => self.by_cases(position, &condition),
             _ => drop(self.rewrite(position, Rule::Restrict, &Term::number(1))),
         }
@@ -55,15 +53,12 @@ impl Rewriter<'_, '_> {
         };
         let Some(bodies) = products.iter().map(body_of).collect::<Option<Vec<_>>>() else { return false };
         let body = Term::join(Op::Mul, bodies);
+        let averaged = first.with_body(Term::op(Op::Expect, [body.clone()]));
         let is_done = self.all_or_nothing(|this| {
-            (products.len() == 1
+            let is_one_product = products.len() == 1
                 || this.rewrite(&inner, Rule::Algebra, &Term::op(Op::Mul, products.clone()))
-                    && this.rewrite_back(&inner, Rule::Linear, &first.with_body(body.clone())))
-                && this.rewrite(
-                    position,
-                    Rule::Independent,
-                    &first.with_body(Term::op(Op::Expect, [body.clone()])),
-                )
+                    && this.rewrite_back(&inner, Rule::Linear, &first.with_body(body));
+            is_one_product && this.rewrite(position, Rule::Independent, &averaged)
         });
         if is_done {
             self.has_opened = true;

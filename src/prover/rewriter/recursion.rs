@@ -1,7 +1,7 @@
 //! Calls of recursive definitions: solved, or unrolled until they meet one another.
 
 use super::bounded::lower_bound;
-use super::{Depth, Rewriter, below};
+use super::{Rewriter, below};
 use crate::kernel::chain::replaced;
 use crate::kernel::number::Scalar;
 use crate::kernel::rules::{Rule, quotient};
@@ -38,7 +38,10 @@ impl Rewriter<'_, '_> {
             index.as_number().and_then(|index| index.to_i64()).is_some_and(|index| index <= MAX_UNROLLED)
         };
         let is_solved = |right: &Term| !right.any(&mut |part| part.head() == term.head());
-        if self.theorems(&|_| true).iter().any(|theorem| self.cite_equation(position, theorem, &is_solved))
+        if self
+            .theorems_for(position, &|_| true)
+            .iter()
+            .any(|theorem| self.cite_equation(position, theorem, &is_solved))
             || self.recursion_index(&term).is_some_and(is_near) && self.apply(position, Rule::Unfold)
         {
             self.simplify(position);
@@ -98,9 +101,7 @@ impl Rewriter<'_, '_> {
     /// By how much one recursive call, sum or product reaches further than another of its kind.
     fn lead(&self, atom: &Term, other: &Term) -> Option<i64> {
         let is_alike = match (atom.as_fold(), other.as_fold()) {
-            (Some(own), Some(theirs)) => {
-                *other == FoldParts { domain: theirs.domain, ..own }.with_body(own.body.clone())
-            }
+            (Some(own), Some(theirs)) => *other == FoldParts { domain: theirs.domain, ..own }.to_term(),
             _ => atom.head() == other.head(),
         };
         offset(&self.reach(atom).filter(|_| is_alike)?, &self.reach(other)?)
@@ -111,7 +112,7 @@ impl Rewriter<'_, '_> {
         let shorter = term.as_fold().and_then(|fold| {
             let [low, high] = fold.domain.children() else { return None };
             let domain = low.binary(Op::Range, &high.minus(&Term::number(1)));
-            Some((high.clone(), FoldParts { domain: &domain, ..fold }.with_body(fold.body.clone())))
+            Some((high.clone(), FoldParts { domain: &domain, ..fold }.to_term()))
         });
         self.all_or_nothing(|this| {
             let is_opened = match shorter {
@@ -121,7 +122,7 @@ impl Rewriter<'_, '_> {
                 }
                 None => this.apply(position, Rule::Unfold),
             };
-            this.at_depth(Depth::Whole, |this| this.simplify(position));
+            this.normalise(position);
             // It is no step if it is not known whether the recursion stops here.
             is_opened && this.at(position).as_op(Op::If).is_none()
         })

@@ -78,23 +78,23 @@ impl<'t> Rewriter<'_, 't> {
             || self.cite_whole(position)
             || self.by_monotony(position)
             || self.by_alternatives(position)
-            || {
-                let lemmas =
-                    [self.hypotheses(position), self.totals(position), self.recalled(position, true)]
-                        .concat();
-                self.knowing(position, &lemmas, &mut |this, goal| {
-                    this.all_or_nothing(|this| this.close(goal))
-                        || this.nesting == 1
-                            && this.all_or_nothing(|this| {
-                                this.at(goal).as_comparison().is_some() && {
-                                    this.normalise_sides(goal);
-                                    this.by_induction(goal)
-                                }
-                            })
-                })
-            };
+            || self.with_lemmas(position);
         self.nesting -= 1;
         is_proved
+    }
+
+    /// Proves the condition outright or by induction, knowing the hypotheses and what `by` names.
+    fn with_lemmas(&mut self, position: &[usize]) -> bool {
+        let lemmas = [self.hypotheses(position), self.totals(position), self.named_lemmas(position)].concat();
+        self.knowing(position, &lemmas, &mut |this, goal| {
+            let may_induct = this.nesting == 1 && this.at(goal).as_comparison().is_some();
+            this.all_or_nothing(|this| this.close(goal))
+                || may_induct
+                    && this.all_or_nothing(|this| {
+                        this.normalise_sides(goal);
+                        this.by_induction(goal)
+                    })
+        })
     }
 
     /// Finishes a comparison whose sides are in normal form.
@@ -109,9 +109,7 @@ impl<'t> Rewriter<'_, 't> {
             self.align_powers(position);
         }
         for side in [below(position, 0), below(position, 1)] {
-            self.at_depth(Depth::Whole, |this| {
-                this.normalise_functions(&side);
-            });
+            self.at_depth(Depth::Whole, |this| this.normalise_functions(&side));
         }
         self.by_algebra(position)
             || self.holds_by(position, Rule::Decide)
@@ -121,18 +119,10 @@ impl<'t> Rewriter<'_, 't> {
             || self.without_functions(position)
     }
 
-    /// The atoms of the number at a position, or of both sides of the comparison there.
-    pub(super) fn atoms_within(&self, position: &[usize]) -> Vec<(Vec<usize>, Term)> {
-        match self.at(position).as_comparison() {
-            Some(_) => (0..2).flat_map(|side| self.atoms_at(&below(position, side))).collect(),
-            None => self.atoms_at(position),
-        }
-    }
-
     /// The atoms of the comparisons that hold at a position.
     pub(super) fn known_atoms(&self, position: &[usize]) -> Vec<Term> {
         let known = self.known_conditions(position);
         let sides = known.iter().filter(|known| known.as_comparison().is_some()).flat_map(Term::children);
-        sides.flat_map(|side| atoms(side).into_iter().filter_map(|at| side.at(&at).cloned())).collect()
+        sides.flat_map(atoms).map(|(_, atom)| atom.clone()).collect()
     }
 }

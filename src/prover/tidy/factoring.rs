@@ -2,8 +2,8 @@
 
 use num_traits::Zero;
 
-use super::{Product, add_all, primitive, quotient};
-use crate::kernel::number::{Scalar, SymbolicTerm};
+use super::{Product, exact_quotient, primitive};
+use crate::kernel::number::{Scalar, Sum, SymbolicTerm};
 use crate::kernel::term::Term;
 
 /// Candidates for each coefficient of a linear factor.
@@ -28,11 +28,12 @@ impl Search {
             let power_in = |term: &SymbolicTerm| term.1.iter().find(|x| x.0 == *symbol).map_or(0, |x| x.1);
             if let Some(least) = terms.iter().map(power_in).min().filter(|least| *least > 0) {
                 let symbol = Scalar::symbol(symbol.clone());
-                rest = quotient(&rest, &symbol.power(least.into()).ok()?)?;
+                rest = exact_quotient(&rest, &symbol.power(least.into()).ok()?)?;
                 product.insert(&symbol, least.checked_mul(power)?)?;
             }
         }
-        let Some((divisor, cofactor)) = self.divisor(&rest).and_then(|d| Some((quotient(&rest, &d)?, d)))
+        let Some((divisor, cofactor)) =
+            self.divisor(&rest).and_then(|d| Some((exact_quotient(&rest, &d)?, d)))
         else {
             return product.insert(&rest, power);
         };
@@ -53,10 +54,12 @@ impl Search {
         }
         let [first, _, .., last] = &coefficients[..] else { return None };
         let x = Scalar::symbol(symbol);
-        let slopes = (1..).zip(&coefficients[1..]).map(|(power, coefficient)| {
-            coefficient.times(&x.power(power - 1).ok()?.times(&power.into()).ok()?).ok()
-        });
-        let derivative = add_all(slopes.collect::<Option<Vec<_>>>()?)?;
+        let mut derivative = Sum::default();
+        for (power, coefficient) in (1..).zip(&coefficients[1..]) {
+            let slope = x.power(power - 1).ok()?.times(&power.into()).ok()?;
+            derivative.add(&coefficient.times(&slope).ok()?).ok()?;
+        }
+        let derivative = derivative.finish().ok()?;
         // A repeated factor also divides the derivative. That test may use only half of the work.
         self.work /= 2;
         let saved = self.work;
@@ -78,7 +81,7 @@ impl Search {
             for constant in constants.iter().flat_map(|constant| [constant.negated(), constant.clone()]) {
                 let candidate = slope.times(x).ok()?.plus(&constant).ok()?;
                 self.spend(polynomial.cost())?;
-                if quotient(polynomial, &candidate).is_some() {
+                if exact_quotient(polynomial, &candidate).is_some() {
                     return Some(candidate);
                 }
             }
@@ -111,7 +114,7 @@ impl Search {
     /// The polynomial without its content in the symbol, and that content.
     fn without_content(&mut self, polynomial: &Scalar, symbol: &Term) -> Option<(Scalar, Scalar)> {
         let content = self.content(&polynomial.coefficients(symbol)?)?;
-        Some((primitive(&quotient(polynomial, &content)?)?.1, content))
+        Some((primitive(&exact_quotient(polynomial, &content)?)?.1, content))
     }
 
     /// A greatest common divisor, by a sequence of primitive remainders.

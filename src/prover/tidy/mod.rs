@@ -5,10 +5,9 @@ mod spelling;
 
 use std::collections::BTreeMap;
 
-use num_bigint::BigInt;
-use num_integer::Integer;
-use num_traits::{One, Zero};
-
+use super::polynomial::common_measure;
+use crate::kernel::context::arithmetic;
+use crate::kernel::error::Result;
 use crate::kernel::number::{Rational, Scalar, Sum};
 use crate::kernel::term::{Op, Term};
 use factoring::Search;
@@ -31,7 +30,7 @@ pub fn fully_factored(value: &Scalar) -> Term {
 /// The `F` with `F(j) - F(j - 1) = f(j)` and `F(0) = 0`, if `f` is a polynomial in the symbol `j`.
 pub fn antidifference(f: &Scalar, j: &Term) -> Option<Scalar> {
     let mut rest = f.coefficients(j)?;
-    if rest.iter().flat_map(Scalar::symbols).any(|symbol| symbol.any(&mut |part| part == j)) {
+    if rest.iter().flat_map(Scalar::symbols).any(|symbol| symbol.contains(j)) {
         return None;
     }
     let index = Scalar::symbol(j.clone());
@@ -64,8 +63,8 @@ fn factored(value: &Scalar, is_for_reading: bool) -> Option<Term> {
     while let Some((factor, power)) = pending.pop() {
         match search.gcd(&numerator, &factor).filter(|common| !common.is_constant()) {
             Some(common) => {
-                numerator = quotient(&numerator, &common)?;
-                pending.extend([(quotient(&factor, &common)?, 1)]);
+                numerator = exact_quotient(&numerator, &common)?;
+                pending.extend([(exact_quotient(&factor, &common)?, 1)]);
                 pending.extend((power > 1).then_some((factor, power - 1)));
             }
             None => bottom.insert(&factor, power)?,
@@ -81,63 +80,34 @@ fn factored(value: &Scalar, is_for_reading: bool) -> Option<Term> {
 
 /// The arithmetic of a term, with every other part of it as a symbol.
 fn with_opaque_functions(term: &Term) -> Option<Scalar> {
-    let parts = || term.children().iter().map(with_opaque_functions).collect::<Option<Vec<_>>>();
-    if let Some(number) = term.as_number() {
-        Some(number.clone().into())
-    } else if term.as_op(Op::Add).is_some() {
-        add_all(parts()?)
-    } else if term.as_op(Op::Mul).is_some() {
-        parts()?.iter().try_fold(Scalar::from(1), |product, factor| product.times(factor).ok())
-    } else if let Some([x]) = term.as_op(Op::Neg) {
-        Some(with_opaque_functions(x)?.negated())
-    } else if let Some([top, bottom]) = term.as_op(Op::Div) {
-        let divide = |top: Scalar, factor: &Term| {
-            let (base, power) = as_power(factor).unwrap_or((factor, 1));
-            top.times(&with_opaque_functions(base)?.power(power.checked_neg()?).ok()?).ok()
-        };
-        bottom.operands(Op::Mul).iter().try_fold(with_opaque_functions(top)?, divide)
-    } else if let Some((base, power)) = as_power(term) {
-        with_opaque_functions(base)?.power(power).ok()
-    } else if let Some([exponent]) = term.as_op(Op::Exp) {
-        exponential(exponent)
-    } else {
-        Some(Scalar::symbol(term.clone()))
-    }
+    let mut atom = |atom: &Term| match atom.as_op(Op::Exp) {
+        Some([exponent]) => exponential(exponent),
+        _ => Ok(Scalar::symbol(atom.clone())),
+    };
+    arithmetic(term, &mut atom).ok()
 }
 
 /// `exp(2*x + y)` as `exp(x)^2*exp(y)`, so that it has factors in common with `exp(x)`.
-fn exponential(exponent: &Term) -> Option<Scalar> {
+fn exponential(exponent: &Term) -> Result<Scalar> {
     exponent.operands(Op::Add).iter().try_fold(Scalar::from(1), |product, part| {
         let mut factors = part.operands(Op::Mul);
         let multiple = factors.first().and_then(|x| x.as_number()?.to_i64()).filter(|_| factors.len() > 1);
         factors.drain(..usize::from(multiple.is_some()));
         let base = Scalar::symbol(Term::op(Op::Exp, [Term::join(Op::Mul, factors)]));
-        product.times(&base.power(multiple.unwrap_or(1)).ok()?).ok()
+        Ok(product.times(&base.power(multiple.unwrap_or(1))?)?)
     })
 }
 
-fn as_power(term: &Term) -> Option<(&Term, i64)> {
-    let [base, power] = term.as_op(Op::Pow)? else { return None };
-    Some((base, power.as_number()?.to_i64()?))
-}
-
-fn add_all(parts: impl IntoIterator<Item = Scalar>) -> Option<Scalar> {
-    let mut sum = Sum::default();
-    parts.into_iter().try_for_each(|part| sum.add(&part)).ok()?;
-    sum.finish().ok()
-}
-
 /// The quotient, if it is a polynomial.
-fn quotient(dividend: &Scalar, divisor: &Scalar) -> Option<Scalar> {
+fn exact_quotient(dividend: &Scalar, divisor: &Scalar) -> Option<Scalar> {
     dividend.over(divisor).ok().filter(|quotient| quotient.denominator().is_empty())
 }
 
 /// A rational, and a polynomial with coprime integer coefficients of which the last is positive.
 fn primitive(polynomial: &Scalar) -> Option<(Rational, Scalar)> {
     let terms = polynomial.terms()?;
-    let top = terms.iter().fold(BigInt::zero(), |gcd, term| gcd.gcd(&term.0.numerator()));
-    let bottom = terms.iter().fold(BigInt::one(), |lcm, term| lcm.lcm(&term.0.denominator()));
-    let content = Rational::new(if terms.last()?.0.is_negative() { -top } else { top }, bottom)?;
+    let measure = common_measure(terms.iter().map(|term| &term.0))?;
+    let content = if terms.last()?.0.is_negative() { -&measure } else { measure };
     Some((content.clone(), polynomial.over(&content.into()).ok()?))
 }
 

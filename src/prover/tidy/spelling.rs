@@ -3,6 +3,7 @@
 use super::{Product, length};
 use crate::kernel::number::{Rational, Scalar, SymbolicTerm};
 use crate::kernel::term::{Op, Term};
+use crate::prover::polynomial::raised;
 
 /// Whether its names are by custom those of counts, which are written first: `G - 1`, but `1 - p`.
 fn is_in_counts(polynomial: &Scalar) -> bool {
@@ -43,11 +44,7 @@ fn as_complement(polynomial: &Scalar) -> Option<Term> {
 }
 
 fn spell_product(coefficient: Rational, powers: Vec<(Term, u32)>) -> Term {
-    let raise = |(base, power): (Term, u32)| match power {
-        1 => base,
-        _ => base.binary(Op::Pow, &Term::number(i64::from(power))),
-    };
-    let mut factors: Vec<_> = powers.into_iter().map(raise).collect();
+    let mut factors = Vec::from_iter(powers.iter().map(|(base, power)| raised(base, (*power).into())));
     match factors.first_mut() {
         Some(first) if (-&coefficient).is_one() => *first = Term::op(Op::Neg, [first.clone()]),
         Some(_) if coefficient.is_one() => {}

@@ -1,6 +1,6 @@
 //! Where each fact and step stands in the picture of what cites what: a row for each depth.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use super::Passage;
 
@@ -28,9 +28,9 @@ impl<'d> Graph<'d> {
     /// Each passage comes after those that it cites. One that neither cites nor is cited is left out.
     pub fn new(passages: &[&'d Passage]) -> Graph<'d> {
         let (mut rows, mut depths) = (Vec::<Vec<&Passage>>::new(), HashMap::new());
+        let all_cited = HashSet::<_>::from_iter(passages.iter().flat_map(|passage| &passage.cites));
         for &passage in passages {
-            if !passage.cites.is_empty() || passages.iter().any(|other| other.cites.contains(&passage.number))
-            {
+            if !passage.cites.is_empty() || all_cited.contains(&passage.number) {
                 let depth =
                     passage.cites.iter().filter_map(|cited| Some(depths.get(cited)? + 1)).max().unwrap_or(0);
                 depths.insert(&passage.number, depth);

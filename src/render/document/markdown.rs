@@ -1,7 +1,7 @@
 //! Markdown: an entry in the library's form, or a comment for GitHub.
 
 use super::prose::{Phrase, Prose};
-use super::{Document, Finding, PROVENANCE, Passage, reference};
+use super::{Document, Finding, Item, PROVENANCE, Passage, reference};
 use crate::audit::entry::tags::is_fact;
 use crate::kernel::verified::Verdict;
 use crate::render::joined;
@@ -61,9 +61,9 @@ impl Document {
         let is_refuted =
             !self.results.is_empty() && self.results.iter().all(|one| one.verdict == Verdict::Refuted);
         let is_settled = self.results.iter().all(|one| one.verdict == Verdict::Proved);
-        let (kind, statement, proof) = match () {
-            _ if is_refuted => ("counterexample", "Statement refuted", "Counterexample"),
-            _ if is_settled => ("theorem", "Statement", "Proof"),
+        let (kind, statement, proof) = match (is_refuted, is_settled) {
+            (true, _) => ("counterexample", "Statement refuted", "Counterexample"),
+            (_, true) => ("theorem", "Statement", "Proof"),
             _ => ("example", "Statement", "Verification"),
         };
         // The empty line keeps the last key from becoming a heading where front matter is unknown.
@@ -104,14 +104,10 @@ impl Document {
                 (finding.verdict != Verdict::Proved).then(|| format!("> {}", line(&finding.grounds))),
             );
         }
-        let model = [
-            self.model_blocks(),
-            self.instances
-                .iter()
-                .map(|one| format!("Instance {}: {}", code(&one.name), line(&one.values)))
-                .collect(),
-        ]
-        .concat();
+        let mut model = self.model_blocks();
+        model.extend(
+            self.instances.iter().map(|one| format!("Instance {}: {}", code(&one.name), line(&one.values))),
+        );
         if !model.is_empty() {
             blocks.push(format!(
                 "<details><summary>The model</summary>\n\n{}\n\n</details>",
@@ -123,7 +119,7 @@ impl Document {
     }
 
     fn model_blocks(&self) -> Vec<String> {
-        let item = |item: &super::Item| {
+        let item = |item: &Item| {
             let rows = String::from_iter(item.listing.iter().map(|row| format!("\n  - {}", code(row))));
             format!("- {}{rows}", line(&item.prose))
         };

@@ -17,13 +17,9 @@ pub fn item(typesetter: &Typesetter, declaration: &Declaration) -> Item {
     {
         let more = (rows.len() > MOST_ROWS).then(|| format!("<{} more rows>", rows.len() - MOST_ROWS));
         let listing = rows.iter().take(MOST_ROWS).map(|row| abridged(row)).chain(more).collect();
-        return Item { prose: prose![typesetter.term(&constant(name)), " is the MDP"], listing };
+        return Item { prose: prose![typesetter.term(&Term::named(name)), " is the MDP"], listing };
     }
     Item { prose: sentence(typesetter, declaration), listing: vec![] }
-}
-
-fn constant(name: &Name) -> Term {
-    Term::call(name.clone(), vec![])
 }
 
 fn sentence(typesetter: &Typesetter, declaration: &Declaration) -> Prose {
@@ -36,7 +32,7 @@ fn sentence(typesetter: &Typesetter, declaration: &Declaration) -> Prose {
     let ranges = Prose::list(ranges).between(" for ", "");
     match declaration {
         Declaration::Given { name, ranges_over } => {
-            let (own, on) = (typesetter.term(&constant(name)), |set| typesetter.term(set));
+            let (own, on) = (typesetter.term(&Term::named(name)), |set| typesetter.term(set));
             match ranges_over {
                 Type::Set => prose![own, " is a finite nonempty set"],
                 Type::Law(set) => {
@@ -52,7 +48,7 @@ fn sentence(typesetter: &Typesetter, declaration: &Declaration) -> Prose {
             prose![typesetter.given(name, &Type::Real), " is a parameter"]
         }
         Declaration::Param { name, value: Some(value) } => {
-            prose![typesetter.term(&constant(name)), " is a parameter, at ", typesetter.term(value)]
+            prose![typesetter.term(&Term::named(name)), " is a parameter, at ", typesetter.term(value)]
         }
         Declaration::Assume(hypothesis) => typesetter.term(hypothesis).into(),
         Declaration::Define { name, body, .. } => prose![typesetter.related(&head(name), "=", body), ranges],
@@ -61,14 +57,14 @@ fn sentence(typesetter: &Typesetter, declaration: &Declaration) -> Prose {
 }
 
 pub fn equations(typesetter: &Typesetter, bindings: &[(Name, Term)]) -> Vec<Prose> {
-    bindings.iter().map(|(name, value)| typesetter.related(&constant(name), "=", value).into()).collect()
+    bindings.iter().map(|(name, value)| typesetter.related(&Term::named(name), "=", value).into()).collect()
 }
 
 /// Its own declarations, then its values.
 pub fn setting(typesetter: &Typesetter, setting: &Setting) -> Vec<Prose> {
     let declaration = |one: &Declaration| match one {
         Declaration::Param { name, value: Some(value) } => {
-            prose!["the parameter ", typesetter.related(&constant(name), "=", value)]
+            prose!["the parameter ", typesetter.related(&Term::named(name), "=", value)]
         }
         other => sentence(typesetter, other),
     };

@@ -25,52 +25,49 @@ pub struct Numbering<'v> {
 /// The step that a claim only repeats.
 fn repeated<'v>(verified: &'v Verified, step: &Step) -> Option<&'v Step> {
     let only_cites = step.links().iter().all(|link| matches!(link.rule, Rule::Cite(..)));
-    match cited(verified, step)[..] {
-        [source]
-            if only_cites
-                && step.kind == Kind::Claim
-                && step.is_ok()
-                && source.statement == step.statement =>
-        {
-            Some(source).filter(|source| source.kind == Kind::Step)
-        }
-        _ => None,
+    let [source] = cited(verified, step)[..] else { return None };
+    let is_restated =
+        step.kind == Kind::Claim && source.kind == Kind::Step && source.statement == step.statement;
+    (only_cites && is_restated && step.is_ok()).then_some(source)
+}
+
+/// The steps that get numbers of their own, by phase. The phases may have gaps.
+fn in_phases<'v>(verified: &'v Verified, steps: &[&'v Step]) -> Vec<(usize, &'v Step)> {
+    let has_proof = steps.iter().any(|step| step.kind != Kind::Fact);
+    let (mut phases, mut own) = (HashMap::<*const Step, usize>::new(), vec![]);
+    let is_lemma = |step: &Step| matches!(step.kind, Kind::Fact | Kind::Step);
+    for &step in steps {
+        let after = cited(verified, step).into_iter().filter_map(|one| phases.get(&ptr::from_ref(one)));
+        let after = after.copied().max().unwrap_or(0);
+        let written = step.label.split_once('.').and_then(|(phase, _)| phase.parse::<u16>().ok());
+        let stays_fact =
+            has_proof && step.kind == Kind::Fact && after == 0 && step.is_ok() && step.instance.is_none();
+        let is_repeat =
+            repeated(verified, step).is_some_and(|source| phases.contains_key(&ptr::from_ref(source)));
+        let phase =
+            if stays_fact || is_repeat { after } else { (after + 1).max(written.map_or(0, usize::from)) };
+        phases.insert(step, phase);
+        own.extend((!is_repeat).then_some((phase, step)));
     }
+    // Results follow all the lemmas, unless one of those cites a result.
+    let is_cited_by_lemma =
+        own.iter().any(|(_, step)| is_lemma(step) && !cited(verified, step).into_iter().all(is_lemma));
+    let last_lemma =
+        own.iter().filter(|(_, step)| is_lemma(step)).map(|(phase, _)| *phase).max().unwrap_or(0);
+    for (phase, step) in own.iter_mut().filter(|(_, step)| !is_cited_by_lemma && !is_lemma(step)) {
+        let results = cited(verified, step).into_iter().filter(|one| !is_lemma(one));
+        let after = results.filter_map(|one| phases.get(&ptr::from_ref(one))).copied().max().unwrap_or(0);
+        *phase = 1 + after.max(last_lemma);
+        phases.insert(*step, *phase);
+    }
+    own.sort_by_key(|(phase, _)| *phase);
+    own
 }
 
 impl<'v> Numbering<'v> {
     /// Each of `steps` cites only those before it.
     pub fn new(verified: &'v Verified, steps: &[&'v Step]) -> Numbering<'v> {
-        let has_proof = steps.iter().any(|step| step.kind != Kind::Fact);
-        let (mut phases, mut own) = (HashMap::<*const Step, usize>::new(), vec![]);
-        let is_lemma = |step: &Step| matches!(step.kind, Kind::Fact | Kind::Step);
-        for &step in steps {
-            let after = cited(verified, step).into_iter().filter_map(|one| phases.get(&ptr::from_ref(one)));
-            let after = after.copied().max().unwrap_or(0);
-            let written = step.label.split_once('.').and_then(|(phase, _)| phase.parse::<u16>().ok());
-            let stays_fact =
-                has_proof && step.kind == Kind::Fact && after == 0 && step.is_ok() && step.instance.is_none();
-            let is_repeat =
-                repeated(verified, step).is_some_and(|source| phases.contains_key(&ptr::from_ref(source)));
-            let phase = match () {
-                _ if stays_fact || is_repeat => after,
-                _ => (after + 1).max(written.map_or(0, usize::from)),
-            };
-            phases.insert(step, phase);
-            own.extend((!is_repeat).then_some((phase, step)));
-        }
-        // Results follow all the lemmas, unless one of those cites a result.
-        let is_cited_by_lemma =
-            own.iter().any(|(_, step)| is_lemma(step) && !cited(verified, step).into_iter().all(is_lemma));
-        let last_lemma =
-            own.iter().filter(|(_, step)| is_lemma(step)).map(|(phase, _)| *phase).max().unwrap_or(0);
-        for (phase, step) in own.iter_mut().filter(|(_, step)| !is_cited_by_lemma && !is_lemma(step)) {
-            let results = cited(verified, step).into_iter().filter(|one| !is_lemma(one));
-            let after = results.filter_map(|one| phases.get(&ptr::from_ref(one))).copied().max().unwrap_or(0);
-            *phase = 1 + after.max(last_lemma);
-            phases.insert(*step, *phase);
-        }
-        own.sort_by_key(|(phase, _)| *phase);
+        let own = in_phases(verified, steps);
         let used = BTreeSet::from_iter(own.iter().map(|(phase, _)| *phase).chain([0]));
         let (mut in_order, mut positions) = (vec![], HashMap::new());
         let mut free =

@@ -1,5 +1,7 @@
 //! What one step says, why it holds or fails, and its links.
 
+use indexmap::IndexSet;
+
 use super::formula::{BREAK, Formula};
 use super::numbering::Numbering;
 use super::prose::{Phrase, Prose, prose};
@@ -15,7 +17,7 @@ use crate::render::answers::optimal_policy;
 use crate::render::failures::Counterexample;
 use crate::render::steps::{is_about_outcomes, unanswered};
 use crate::render::values::{Reported, abridged};
-use crate::render::{cited, joined, working};
+use crate::render::{cited, joined, rule_names, working};
 
 const MOST_LINKS: usize = 300;
 
@@ -119,24 +121,15 @@ impl Sentences<'_> {
     }
 
     pub fn cites(&self) -> Vec<String> {
-        let mut numbers = Vec::new();
-        for number in
-            cited(self.verified, self.step).into_iter().filter_map(|step| self.numbering.number(step))
-        {
-            numbers.extend((!numbers.iter().any(|earlier| earlier == number)).then(|| number.to_string()));
-        }
-        numbers
+        let numbers =
+            cited(self.verified, self.step).into_iter().filter_map(|step| self.numbering.number(step));
+        IndexSet::<_>::from_iter(numbers).into_iter().map(String::from).collect()
     }
 
-    fn rules(&self) -> Vec<&'static str> {
-        let mut rules = vec![];
-        for link in self.step.links().into_iter().filter(|link| !matches!(link.rule, Rule::Cite(..))) {
-            let name = link.rule.name();
-            let words =
-                RULES.iter().find(|(names, _)| names.contains(&name)).map_or(name, |(_, words)| words);
-            rules.extend((!rules.contains(&words)).then_some(words));
-        }
-        rules
+    fn rules(&self) -> IndexSet<&'static str> {
+        let words =
+            |name| RULES.iter().find(|(names, _)| names.contains(&name)).map_or(name, |(_, words)| words);
+        rule_names(self.step).into_iter().map(words).collect()
     }
 
     /// Of the library's tags, those that name no fact or step.

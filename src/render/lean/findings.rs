@@ -6,8 +6,8 @@ use serde::Serialize;
 
 use super::described;
 use crate::kernel::verified::Verified;
-use crate::render::counted;
 use crate::render::page::{Page, Tone};
+use crate::text::counted;
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[serde(tag = "verdict", content = "reason", rename_all = "snake_case")]

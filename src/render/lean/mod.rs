@@ -10,12 +10,12 @@ use std::sync::Arc;
 
 use indexmap::IndexMap;
 
-use super::counted;
 use crate::kernel::example::Refutation;
 use crate::kernel::statement::Declaration;
 use crate::kernel::term::{Op, Term};
 use crate::kernel::theory::Theory;
 use crate::kernel::verified::{Evidence, Step, Verified};
+use crate::text::counted;
 use concrete::Concrete;
 pub use file::{Export, LIBRARY, Source, Theorem};
 use file::{Part, Section};

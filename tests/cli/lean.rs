@@ -102,7 +102,7 @@ fn what_is_not_exported_is_named() {
     let desk =
         proved("index i in 1..40\ndraw X[i] ~ bernoulli(1/2)\nclaim top: Pr[max(X[i] for i) = 0] = 1/2^40\n");
     assert!(desk.exported().contains("-- Not checked by Lean: claim top: "));
-    desk.verify_with("exit 1", "").exits(3).says("not checked by Lean: claim top").says("2000 outcomes");
+    desk.verify_with("exit 1", "").exits(3).says("not checked by Lean: claim top").says("500 outcomes");
 }
 
 #[test]
@@ -193,7 +193,7 @@ fn lean_checks_the_founding_results() {
 }
 
 #[test]
-#[ignore = "needs Lean, and a quarter of an hour"]
+#[ignore = "needs Lean, and ten minutes"]
 fn lean_checks_three_quarters_of_the_catalogue() {
     let desk = Desk::with(&[]);
     for file in project_files("certificates", ".cert.json") {

@@ -6,6 +6,7 @@ use super::chains::{Link, chains, is_conditional, is_relation};
 use super::decimals::{before_dots, last_place};
 use super::layout::Node;
 use super::notation::words;
+use super::pattern;
 use super::phrase::{Grip, Phrase};
 use super::reader::{Assertion, Read, Reader, Unread};
 

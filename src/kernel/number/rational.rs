@@ -8,7 +8,7 @@ use num_bigint::BigInt;
 use num_integer::Integer;
 use num_traits::{One, Pow, Signed, ToPrimitive, Zero};
 
-use super::integers::{digits, gcd};
+use super::integers::{gcd, to_dashu};
 use super::{MAX_BITS, MAX_SUM_WORK, NumberError, Result, limit};
 
 const LONG_WORDS: u64 = 1024;
@@ -267,6 +267,9 @@ impl std::ops::Add for &Rational {
                     return (&*a + &*c).into();
                 }
                 let shared = gcd(&b, &d);
+                if shared.is_one() {
+                    return Rational::reduced(&*a * &*d + &*c * &*b, &*b * &*d);
+                }
                 let rest = &*b / &shared;
                 let top = &*a * (&*d / &shared) + &*c * &rest;
                 if top.is_zero() {
@@ -329,8 +332,8 @@ impl std::fmt::Display for Rational {
             Small(top, 1) => write!(f, "{top}"),
             Small(top, bottom) => write!(f, "{top}/{bottom}"),
             Big(parts) => f.write_str(parts.2.0.get_or_init(|| match self.is_integer() {
-                true => digits(&parts.0).into(),
-                false => [digits(&parts.0), digits(&parts.1)].join("/").into(),
+                true => to_dashu(&parts.0).to_string().into(),
+                false => format!("{}/{}", to_dashu(&parts.0), to_dashu(&parts.1)).into(),
             })),
         }
     }

@@ -1,6 +1,7 @@
 //! `probcert audit`, and `accept` and `draft`, which keep its companions.
 
 use std::collections::{BTreeSet, HashSet};
+use std::panic::{self, AssertUnwindSafe};
 use std::path::{Path, PathBuf};
 
 use clap::{Args, ValueEnum};
@@ -15,7 +16,7 @@ use crate::audit::companion::{Companion, draft, pins};
 use crate::audit::dependencies::{Extent, Listing};
 use crate::audit::entry::Place;
 use crate::audit::finding::{Code, Finding, Severity};
-use crate::audit::{self, File, Memory, report as forms};
+use crate::audit::{self, Examined, File, Memory, report as forms};
 use crate::diagnostic::printable;
 use crate::kernel::limits::STACK_BYTES;
 use crate::text::with_lf;
@@ -79,6 +80,14 @@ fn with_file<T>(path: &Path, is_named: bool, work: impl FnOnce(&File) -> T) -> T
 /// The text, with LF at the end of each line.
 fn lines(path: &Path) -> Usable<String> {
     source::decoded(path).map(with_lf)
+}
+
+/// A fault of probcert's own on one entry spares the others.
+fn examine_apart(file: &File, companions: &[Companion], memory: &Memory) -> Option<Examined> {
+    panic::catch_unwind(AssertUnwindSafe(|| audit::examine(file, companions, memory))).unwrap_or_else(|_| {
+        let text = Err((Place::START, "probcert failed on this entry; please report that".into()));
+        audit::examine(&File { text, ..*file }, &[], memory)
+    })
 }
 
 /// Each file once, however it is named.
@@ -160,7 +169,7 @@ pub fn run(report: &mut Report, options: &Options) -> Usable<()> {
         (Memory::default(), source::progress_bar(files.len()), HashSet::<_>::from_iter(&options.paths));
     let examine = |path: &PathBuf| {
         bar.inc(1);
-        with_file(path, named.contains(path), |file| audit::examine(file, &companions, &memory))
+        with_file(path, named.contains(path), |file| examine_apart(file, &companions, &memory))
     };
     let (examined, neighbours): (Vec<_>, _) = pool.install(|| {
         (

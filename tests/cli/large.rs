@@ -21,7 +21,7 @@ fn a_division_by_zero_names_its_outcome() {
 }
 
 #[test]
-fn masses_too_many_to_merge_at_once_give_the_textbook_mean() {
+fn fractions_of_thousands_of_digits_give_the_textbook_mean() {
     // The binomial theorem gives the right side.
     let text = "let n = 6000
 index i in 1..n

@@ -109,7 +109,7 @@ impl<'t> Divider<'t> {
     fn words(&mut self, words: &str, start: usize) {
         let passage = self.passage_at(start);
         passage.marks.push((passage.prose.len(), start));
-        match words.contains(FORMULA) {
+        match !words.is_ascii() && words.contains(FORMULA) {
             true => passage.prose.push_str(&words.replace(FORMULA, "\u{fffd}")),
             false => passage.prose.push_str(words),
         }

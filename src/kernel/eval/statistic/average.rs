@@ -3,10 +3,9 @@
 use std::collections::BTreeMap;
 
 use super::graph::{Graph, Id, Kind};
-use super::mass::Mass;
 use super::states::Lead;
 use super::sums::Sums;
-use super::{Case, Goal, Map, Summation};
+use super::{Case, Goal, Summation};
 use crate::kernel::error::{Result, unshown};
 use crate::kernel::term::Op;
 use crate::kernel::value::Value;
@@ -178,23 +177,17 @@ impl Summation<'_, '_> {
         let (machine, states, unit) = self.states(roots, lead.as_ref())?;
         let (counts, others): (Vec<usize>, Vec<_>) =
             machine.roots[1..].iter().partition(|&&root| self.graph.is_count(machine.id(root)));
-        let mut masses = Map::<Vec<i64>, Mass>::default();
+        let mut add = sums.adder(unit.long, self.evaluator.binary(Op::Mul, coefficient, &unit.short.into())?);
         for (cells, entries) in states.entries {
-            let total = masses.entry(others.iter().map(|&root| cells[root]).collect()).or_insert(Mass::ZERO);
             for entry in entries {
-                total.add(
-                    counts.iter().try_fold(entry.mass, |mass, &count| mass.rescaled(cells[count], 1))?,
-                )?;
+                let mass =
+                    counts.iter().try_fold(entry.mass, |mass, &count| mass.rescaled(cells[count], 1))?;
+                let words =
+                    add(others.iter().map(|&root| machine.value(self, root, cells[root])).collect(), mass)?;
+                self.graph.words += words;
             }
         }
-        let scale = self.evaluator.binary(Op::Mul, coefficient, &unit.short.into())?;
-        self.graph.words += masses.values().map(|mass| 32 + 4 * mass.words()).sum::<u64>();
-        self.check_memory(0)?;
-        let terms = masses.into_iter().map(|(cells, mass)| {
-            (others.iter().zip(cells).map(|(&root, cell)| machine.value(self, root, cell)).collect(), mass)
-        });
-        sums.add(unit.long, scale, terms);
-        Ok(())
+        self.check_memory(0)
     }
 
     /// For [`Goal::Law`] and [`Goal::Check`].

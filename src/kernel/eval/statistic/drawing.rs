@@ -149,6 +149,7 @@ impl Drawing<'_, '_, '_> {
         let shared = Rc::new((lattice.clone(), examples, power.draws));
         self.counts.iter().for_each(|&count| self.machine.close(count));
         let view = self.machine.view(&self.counts, matches!(self.summation.goal, Goal::Mean));
+        let room = if view.is_likely_to_merge() { SPARE_WORDS } else { 0 };
 
         let (mut next, mut merged) = (States::default(), Map::<Vec<i64>, (usize, usize, Dot)>::default());
         let (mut cursors, mut amounts, mut seen) = (vec![0; starts.len()], vec![], vec![]);
@@ -157,7 +158,7 @@ impl Drawing<'_, '_, '_> {
             let heads =
                 (0..starts.len()).filter_map(|at| Some((terms.get(cursors[at])?.0 + starts[at].0, at)));
             let head = heads.min();
-            if head.is_none() || merged.len() as u64 * (32 + 3 * power.words) > SPARE_WORDS {
+            if head.is_none() || merged.len() as u64 * (32 + 3 * power.words) > room {
                 for (_, (exponent, start, mut mass)) in merged.drain(..) {
                     let (shift, outcome, _) = starts[start];
                     let drew = |trail: &Trail, group| {

@@ -42,6 +42,7 @@ fn integral_value(terms: &Integral, variable: impl Fn(usize) -> i64) -> Option<i
 
 /// All that a graph can see of the counts of one group, which are named by their positions.
 pub struct View {
+    counts: usize,
     /// Each with the counts that are its variables.
     polynomials: Vec<(Vec<usize>, Integral)>,
     /// Counts that are factors of the result, and are otherwise seen only through the polynomials.
@@ -49,6 +50,10 @@ pub struct View {
 }
 
 impl View {
+    pub fn is_likely_to_merge(&self) -> bool {
+        self.polynomials.len() < self.counts
+    }
+
     /// Leaves in `seen` a list that is the same only for counts that differ at most in the factors.
     pub fn of(&self, counts: &[i64], seen: &mut Vec<i64>) {
         seen.clear();
@@ -160,7 +165,7 @@ impl Machine {
         factors.retain(|&at| !is_seen[at]);
         let seen = (0..counts.len()).filter(|&at| is_seen[at]);
         polynomials.extend(seen.map(|at| (vec![at], vec![(vec![0], 1)])));
-        View { polynomials, factors }
+        View { counts: counts.len(), polynomials, factors }
     }
 
     pub fn value(&self, summation: &Summation, place: usize, cell: i64) -> Value {

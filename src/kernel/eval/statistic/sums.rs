@@ -26,23 +26,27 @@ struct Part {
 }
 
 impl Sums {
-    pub fn add(
+    /// A function that adds one term with this unit and coefficient, and gives the words that it takes.
+    pub fn adder(
         &mut self,
         unit: Rational,
         coefficient: Value,
-        terms: impl Iterator<Item = (Vec<Value>, Mass)>,
-    ) {
-        let position = self.coefficients.len();
+    ) -> impl FnMut(Vec<Value>, Mass) -> Result<u64> {
+        let (position, parts) = (self.coefficients.len(), self.parts.entry(unit).or_default());
         self.coefficients.push(coefficient);
-        let parts = self.parts.entry(unit).or_default();
-        for (factors, mass) in terms {
-            let (numbers, others) =
-                factors.into_iter().partition(|factor| matches!(factor, Value::Number(_)));
+        move |mut factors, mass| {
+            let others = Vec::from_iter(factors.extract_if(.., |factor| !matches!(factor, Value::Number(_))));
             let part = parts.entry(others).or_default();
             if part.coefficients.last() != Some(&position) {
                 part.coefficients.push(position);
             }
-            part.masses.entry(numbers).or_default().push((part.coefficients.len() - 1, mass));
+            let (own, words) = (part.coefficients.len() - 1, 32 + 4 * mass.words());
+            let masses = part.masses.entry(factors).or_insert_with(|| Vec::with_capacity(1));
+            if let Some((_, earlier)) = masses.last_mut().filter(|last| last.0 == own) {
+                return earlier.add(mass).map(|()| 0);
+            }
+            masses.push((own, mass));
+            Ok(words)
         }
     }
 

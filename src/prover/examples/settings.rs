@@ -1,5 +1,6 @@
 //! The values that the givens may take, and the lists of small choices among them. All zeros are the simplest.
 
+use std::cell::LazyCell;
 use std::collections::HashSet;
 use std::rc::Rc;
 
@@ -61,7 +62,8 @@ impl<'t> Settings<'t> {
             Declaration::Param { name, value: None } => Some((name.clone(), Type::Real)),
             _ => None,
         });
-        let (open, names) = (Vec::from_iter(open), needed_names(theory, statement));
+        let open = Vec::from_iter(open);
+        let names = LazyCell::new(|| needed_names(theory, statement));
         let is_tied = |name: &Name| {
             let mentions = |hypothesis: &Term, name: &Name| hypothesis.contains(&Term::named(name));
             let mut own = theory.assumptions().iter().filter(|hypothesis| mentions(hypothesis, name));

@@ -18,7 +18,11 @@ pub struct Dot {
     words: Vec<Word>,
 }
 
-#[expect(clippy::cast_possible_truncation, reason = "the high half of each sum is carried")]
+#[expect(
+    clippy::cast_possible_truncation,
+    clippy::cast_sign_loss,
+    reason = "the high half of each sum is carried"
+)]
 impl Dot {
     pub fn is_empty(&self) -> bool {
         self.rest.is_none() && self.columns.is_empty()

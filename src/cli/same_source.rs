@@ -13,9 +13,9 @@ use crate::kernel::error::ProofFault;
 use crate::kernel::statement::Kind;
 use crate::kernel::term::{Op, Term};
 use crate::kernel::verified::{Step, Verdict, Verified};
-use crate::model::{Goal, Instance, Model};
+use crate::model::{Goal, Model};
 use crate::render::spelling::Spelling;
-use crate::render::text::Style;
+use crate::render::{self, text::Style};
 
 pub fn run(report: &mut Report, certificate: &Path, file: &Path, settings: &Settings) -> Usable<()> {
     let source = Source::read(file)?;
@@ -41,7 +41,7 @@ pub fn run(report: &mut Report, certificate: &Path, file: &Path, settings: &Sett
                     .map(|name| format!("The instance {name} conflicts with `--set`, and is left out.")),
             );
             let place_of = |step: &_| source.place_of(&model, step);
-            let style = Style { place_of: Some(&place_of), ..crate::render::style(&verified) };
+            let style = Style { place_of: Some(&place_of), ..render::style(&verified) };
             report.settled(&name_of(certificate), &verified, &style, &notes);
         }
     }
@@ -84,33 +84,24 @@ fn same_preamble<'a>(model: &'a Model, verified: &Verified) -> Result<Vec<&'a st
             settings => format!("it holds only at {settings}; give the same `--set` to accept that"),
         });
     }
+    let is_ruled_out =
+        |instance| verified.frame().theory(None, &[]).is_ok_and(|base| model.rules_out(instance, &base));
     let mut dropped = vec![];
     for instance in &model.instances {
         match preamble.instances.iter().find(|other| other.name == instance.name) {
             Some(other) if other.setting == instance.setting => {}
             Some(_) => return differ(format!("the instance {} has other values", instance.name)),
-            None if conflicts(model, verified, instance) => dropped.push(&*instance.name),
+            None if is_ruled_out(instance) => dropped.push(&*instance.name),
             None => return differ(format!("it lacks the instance {}", instance.name)),
         }
     }
     let is_written = |name: &str| model.instances.iter().any(|instance| instance.name == name);
-    let is_added = |name: &str| name == crate::render::EXAMPLE;
+    let is_added = |name: &str| name == render::EXAMPLE;
     match preamble.instances.iter().find(|instance| !is_written(&instance.name) && !is_added(&instance.name))
     {
         Some(extra) => differ(format!("the file has no instance {}", extra.name)),
         None => Ok(dropped),
     }
-}
-
-fn conflicts(model: &Model, verified: &Verified, instance: &Instance) -> bool {
-    let is_overruled = instance
-        .setting
-        .bindings
-        .iter()
-        .any(|(name, value)| model.settings.iter().any(|(set, other)| set == name && other != value));
-    let is_impossible =
-        || verified.frame().theory(None, &[]).and_then(|base| base.under(&instance.setting)).is_err();
-    is_overruled || !model.settings.is_empty() && is_impossible()
 }
 
 fn same_statements(model: &Model, verified: &Verified, dropped: &[&str]) -> Result<(), Difference> {

@@ -7,7 +7,7 @@ use clap::{Args, ValueEnum};
 use super::inputs::{CERTIFICATE, CLAIM, has_ending, is_standard, name_of};
 use super::report::{Problem, Report, Status, Usable};
 use super::{outputs, verify};
-use crate::render::Format;
+use crate::render::{self, Format};
 
 #[derive(Args)]
 pub struct Options {
@@ -41,7 +41,7 @@ pub fn run(report: &mut Report, Options { certificate, format, output }: &Option
     }
     let format = format.or(output.and_then(format_of)).unwrap_or(Format::Text);
     if format == Format::Text && output.is_none() {
-        verify::each(report, std::slice::from_ref(certificate), &crate::render::whole);
+        verify::each(report, std::slice::from_ref(certificate), &render::whole);
         return Ok(());
     }
     let verified = match verify::replay(certificate)? {

@@ -1,6 +1,6 @@
 //! `probcert table`: every outcome, its probability and the value of one expression on it.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::path::PathBuf;
 
 use clap::{Args, ValueEnum};
@@ -13,11 +13,12 @@ use super::source::Source;
 use crate::kernel::context::Context;
 use crate::kernel::error::{Error, Fault, Result};
 use crate::kernel::eval::{Env, Evaluator, Weight};
-use crate::kernel::statement::{Declaration, Setting};
-use crate::kernel::term::{Fold, Head, Name, Op, Term};
+use crate::kernel::statement::{Declaration, Setting, Statement};
+use crate::kernel::term::{Fold, Op, Term};
 use crate::kernel::theory::Theory;
 use crate::kernel::value::Value;
 use crate::model::Model;
+use crate::prover::{mdp, needed_names};
 use crate::render::spelling::Spelling;
 use crate::render::values::{Reported, as_object, leaves};
 
@@ -74,8 +75,7 @@ pub fn run(report: &mut Report, options: &Options) -> Usable<()> {
         _ => Problem::new(&source.name, error),
     };
     let setting = setting_of(&source, &model, options.instance.as_deref())?;
-    let theory =
-        Theory::with_setting(&model.declarations, &setting, &crate::prover::mdp::SOLVER).map_err(failed)?;
+    let theory = Theory::with_setting(&model.declarations, &setting, &mdp::SOLVER).map_err(failed)?;
     if let Some(index) = term.free_variables().first() {
         return Err(Problem::new(&source.name, format!("the index `{index}` has no value"))
             .hint("name a family without its indices to list all its entries"));
@@ -117,23 +117,8 @@ fn setting_of(source: &Source, model: &Model, instance: Option<&str>) -> Usable<
 
 /// Those that the term mentions, directly or through others, in their order.
 fn declarations_behind<'t>(theory: &'t Theory, term: &Term) -> Vec<&'t Declaration> {
-    let mut names = HashSet::<Name>::new();
-    let note_calls = |names: &mut HashSet<Name>, term: &Term| {
-        term.any(&mut |inner| {
-            names.extend(if let Head::Call(name) = inner.head() { Some(name.clone()) } else { None });
-            false
-        })
-    };
-    note_calls(&mut names, term);
-    let mut behind = vec![];
-    for declaration in theory.declarations().iter().rev() {
-        if declaration.name().is_some_and(|name| names.contains(name)) {
-            declaration.terms().into_iter().for_each(|term| _ = note_calls(&mut names, term));
-            behind.push(declaration);
-        }
-    }
-    behind.reverse();
-    behind
+    let names = needed_names(theory, &Statement { parts: vec![term.clone()], ..Statement::default() });
+    theory.declarations().iter().filter(|one| one.name().is_some_and(|name| names.contains(name))).collect()
 }
 
 /// A call of each draw behind the term, at each of its indices.
@@ -197,8 +182,7 @@ fn records(name: &str, rows: &[Row]) -> Vec<Vec<String>> {
     let draws = rows.iter().take(1).flat_map(|row| &row.outcome).map(|(draw, _)| draw.clone());
     let mut records = vec![draws.chain(numbers()).chain(numbers().map(|column| column + " exact")).collect()];
     for row in rows {
-        let by_path =
-            std::collections::HashMap::<_, _>::from_iter(row.leaves.iter().map(|(path, leaf)| (path, leaf)));
+        let by_path = HashMap::<_, _>::from_iter(row.leaves.iter().map(|(path, leaf)| (path, leaf)));
         let cells = || {
             [Some(&row.probability)].into_iter().chain(paths.iter().map(|path| by_path.get(path).copied()))
         };

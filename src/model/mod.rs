@@ -18,11 +18,13 @@ mod tables;
 use std::cell::Cell;
 use std::collections::HashMap;
 use std::collections::hash_map::Entry;
+use std::sync::Arc;
 
 use crate::diagnostic::{Diagnostic, Span};
 use crate::kernel::limits::{TERM_TOKENS, tokens};
 use crate::kernel::statement::{Declaration, Kind, Setting, Statement};
 use crate::kernel::term::{Name, Term};
+use crate::kernel::theory::Theory;
 use crate::syntax::tree::{Item, Word};
 use crate::syntax::{self, MAX_NESTING};
 pub use imports::Imports;
@@ -75,6 +77,15 @@ pub struct Instance {
 }
 
 impl Model {
+    /// Whether the values of `--set` conflict with an instance. `base` is the theory with those values.
+    pub fn rules_out(&self, instance: &Instance, base: &Arc<Theory>) -> bool {
+        let differs = |(name, value): &(Name, Term)| {
+            self.settings.iter().any(|(set, other)| set == name && other != value)
+        };
+        !self.settings.is_empty()
+            && (instance.setting.bindings.iter().any(differs) || base.under(&instance.setting).is_err())
+    }
+
     /// Where this very node was written. An equal term built elsewhere has no span.
     pub fn span_of(&self, term: &Term) -> Option<Span> {
         self.term_spans.get(&term.address()).map(|(_, span)| *span)

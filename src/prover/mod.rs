@@ -28,6 +28,7 @@ use crate::kernel::theory::Theory;
 use crate::kernel::threads::in_parallel;
 use crate::kernel::verified::{Evidence, Frame, Instance, Preamble, Step, Verified};
 use crate::model::{self, Goal, Model};
+pub use examples::needed_names;
 use input::{check_laws, diagnostic};
 use known::Known;
 use workshop::Workshop;
@@ -96,16 +97,9 @@ fn add_instances<'m>(
     base: &Arc<Theory>,
 ) -> Result<Vec<&'m model::Instance>, Diagnostic> {
     let mut added = vec![];
-    for instance in &model.instances {
-        let differs = |(name, value): &(_, Term)| {
-            model.settings.iter().any(|(set, other)| set == name && other != value)
-        };
-        let theory = base.under(&instance.setting);
-        if instance.setting.bindings.iter().any(differs) || theory.is_err() && !model.settings.is_empty() {
-            continue;
-        }
+    for instance in model.instances.iter().filter(|instance| !model.rules_out(instance, base)) {
         let located = |error: Error| diagnostic(model, &error, Some(instance.span));
-        let theory = theory.map_err(located)?;
+        let theory = base.under(&instance.setting).map_err(located)?;
         let mut names = theory.declarations().iter().filter_map(Declaration::name);
         if let Some(open) = names.find(|name| theory.entry(name).is_some_and(|entry| entry.uses.unknowns)) {
             let message = format!("the instance `{}` gives `{open}` no value", instance.name);

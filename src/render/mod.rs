@@ -1,6 +1,7 @@
 //! What a `Verified` says, for people and for programs. It reads only the terms that the kernel checked.
 
 mod answers;
+mod decimal;
 mod declarations;
 #[cfg(feature = "prover")]
 mod document;

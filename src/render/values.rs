@@ -12,7 +12,7 @@ use crate::kernel::term::Term;
 use crate::kernel::theory::Theory;
 use crate::kernel::value::Value;
 
-const SIGNIFICANT_DIGITS: usize = 15;
+const SIGNIFICANT_DIGITS: u8 = 15;
 /// A value with more characters is abridged on a terminal.
 const LONGEST: usize = 320;
 const KEPT: usize = 56;

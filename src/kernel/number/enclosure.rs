@@ -6,9 +6,9 @@ use num_bigint::BigInt;
 use num_integer::Integer;
 use num_traits::{One, Signed, Zero};
 
+use super::Work;
 use super::polynomial::{Atom, Polynomial};
 use super::{MAX_ENCLOSURE_WORK, MAX_PRECISION, NumberError, Rational, Result, Scalar, Signs};
-use super::{Work, limit};
 
 /// From `low * 2^shift` to `high * 2^shift`.
 #[derive(Clone)]
@@ -240,7 +240,7 @@ impl Scalar {
     }
 
     /// The value of a monotone function at a constant: it is that at both ends of an enclosure.
-    fn rounded<T: PartialEq>(&self, round: impl Fn(&Rational) -> T) -> Result<T> {
+    pub fn rounded<T: PartialEq>(&self, round: impl Fn(&Rational) -> T) -> Result<T> {
         if let Some(value) = self.as_rational() {
             return Ok(round(value));
         }
@@ -254,47 +254,4 @@ impl Scalar {
     pub fn floor(&self) -> Result<Rational> {
         self.rounded(Rational::floor)
     }
-
-    /// The nearest decimal with so many significant digits, as a JSON number. Ties go to even.
-    pub fn decimal(&self, significant_digits: usize) -> Result<String> {
-        let digits = i64::try_from(significant_digits).unwrap_or(0);
-        limit((1..=MAX_PRECISION / 4).contains(&digits), "a decimal has from 1 to 4,096 digits")?;
-        self.rounded(|value| decimal(value, digits))
-    }
-}
-
-fn decimal(value: &Rational, digits: i64) -> String {
-    if value.is_zero() {
-        return "0".into();
-    }
-    let (top, bottom) = (value.numerator().abs(), value.denominator());
-    let ten_to = |power: i64| num_traits::Pow::pow(BigInt::from(10), power.max(0).unsigned_abs());
-    // Too low at first, since log10(2) is within 10^-9 of this ratio. The first that fits is right.
-    let mut exponent =
-        (top.bits().cast_signed() - bottom.bits().cast_signed()) * 301_029_996 / 1_000_000_000 - 2;
-    let mut text = loop {
-        let divisor = &bottom * ten_to(exponent + 1 - digits);
-        let (quotient, remainder) = (&top * ten_to(digits - 1 - exponent)).div_rem(&divisor);
-        let rounded = &quotient + u8::from(remainder * 2 + u8::from(quotient.is_odd()) > divisor);
-        if rounded < ten_to(digits) {
-            break rounded.to_string();
-        }
-        exponent += 1;
-    };
-    let mut suffix = String::new();
-    let point = match usize::try_from(exponent) {
-        Ok(whole) if exponent < digits => whole + 1,
-        Err(_) if exponent >= -7 => {
-            (exponent..0).for_each(|_| text.insert(0, '0'));
-            1
-        }
-        _ => {
-            suffix = format!("e{exponent}");
-            1
-        }
-    };
-    if point < text.len() {
-        text.insert(point, '.');
-    }
-    format!("{}{text}{suffix}", if value.is_negative() { "-" } else { "" })
 }

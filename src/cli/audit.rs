@@ -18,8 +18,11 @@ use crate::audit::finding::{Code, Finding, Severity};
 use crate::audit::{self, File, Memory, report as forms};
 use crate::diagnostic::printable;
 use crate::kernel::limits::STACK_BYTES;
+use crate::text::with_lf;
 
 const ENTRY: &str = ".md";
+/// Few, so that no core waits long for the last job.
+const ENTRIES_PER_JOB: usize = 16;
 
 #[derive(Args)]
 pub struct Options {
@@ -75,8 +78,7 @@ fn with_file<T>(path: &Path, is_named: bool, work: impl FnOnce(&File) -> T) -> T
 
 /// The text, with LF at the end of each line.
 fn lines(path: &Path) -> Usable<String> {
-    source::decoded(path)
-        .map(|text| if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n") } else { text })
+    source::decoded(path).map(with_lf)
 }
 
 /// Each file once, however it is named.
@@ -160,8 +162,12 @@ pub fn run(report: &mut Report, options: &Options) -> Usable<()> {
         bar.inc(1);
         with_file(path, named.contains(path), |file| audit::examine(file, &companions, &memory))
     };
-    let (examined, neighbours): (Vec<_>, _) =
-        pool.install(|| (files.par_iter().filter_map(examine).collect(), neighbours(&options.paths, &files)));
+    let (examined, neighbours): (Vec<_>, _) = pool.install(|| {
+        (
+            files.par_iter().with_max_len(ENTRIES_PER_JOB).filter_map(examine).collect(),
+            neighbours(&options.paths, &files),
+        )
+    });
     drop(bar);
     if examined.is_empty() && !files.is_empty() {
         return Err(Problem::new(&name_of(&options.paths[0]), "no entry is here")

@@ -9,15 +9,20 @@ use super::report::{Problem, Report, Status, Usable};
 use super::source::{Settings, Source};
 use crate::kernel::certificate::check_length;
 use crate::kernel::limits::FILE_BYTES;
+use crate::kernel::threads::in_parallel;
 use crate::kernel::verified::Verified;
 use crate::model::NOTHING_TO_PROVE;
 use crate::render::{self, text::Style};
+
+const LONG_NUMBER_BITS: u64 = 2_048;
 
 pub struct Options<'a> {
     pub output: Option<&'a Path>,
     pub settings: &'a Settings,
     /// Compare with the stored certificate, and write nothing.
     pub check: bool,
+    /// The process ends after one file, whose values need not be freed one by one.
+    pub is_last: bool,
 }
 
 pub fn run(report: &mut Report, paths: &[PathBuf], options: &Options) {
@@ -95,6 +100,7 @@ fn prove(report: &mut Report, file: &Path, target: Option<&Path>, options: &Opti
     let source = Source::read(file)?;
     let model = source.model(options.settings)?;
     let verified = source.prove(&model)?;
+    spell_long_numbers(&verified);
     let note = match target {
         Some(target) if options.check => {
             compare(&verified, target).map_err(|problem| (Status::Fails, problem))
@@ -108,7 +114,22 @@ fn prove(report: &mut Report, file: &Path, target: Option<&Path>, options: &Opti
     if let Err((status, problem)) = note {
         report.problem(status, *problem);
     }
+    if options.is_last {
+        std::mem::forget(verified);
+    }
     Ok(())
+}
+
+/// A number keeps its digits once they are found, and for a long answer that is much of the work.
+fn spell_long_numbers(verified: &Verified) {
+    let mut numbers = vec![];
+    for part in verified.steps().iter().flat_map(|step| &step.statement.parts) {
+        part.any(&mut |term| {
+            numbers.extend(term.as_number().filter(|number| number.bits() > LONG_NUMBER_BITS).cloned());
+            false
+        });
+    }
+    in_parallel(numbers.len(), &|at| !numbers[at].to_string().is_empty());
 }
 
 fn certificate(verified: &Verified, target: &Path) -> Usable<String> {

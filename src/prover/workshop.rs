@@ -5,9 +5,8 @@ use std::collections::HashSet;
 use std::sync::Arc;
 
 use super::draws::Draws;
-use crate::kernel::chain::Theorem;
-use crate::kernel::example::Example;
-use crate::kernel::statement::{Kind, Setting};
+use super::known::Theorems;
+use crate::kernel::statement::{Declaration, Kind, Setting, Type};
 use crate::kernel::term::{Op, Term};
 use crate::kernel::theory::Theory;
 
@@ -17,20 +16,10 @@ const LARGE_GROUP: i64 = 64;
 /// A product of more index sums than this has too many cross terms to be worth reading.
 const READABLE_DEGREE: u32 = 2;
 
-/// A proved statement that later ones may cite.
-#[derive(Clone)]
-pub struct Known {
-    pub theorem: Arc<Theorem>,
-    pub example: Example,
-    pub kind: Kind,
-    /// `None` if the prover derived it.
-    pub label: Option<String>,
-}
-
 pub struct Workshop<'t> {
     pub theory: &'t Arc<Theory>,
     pub draws: Draws<'t>,
-    pub known: RefCell<Vec<Known>>,
+    pub known: RefCell<Theorems>,
     /// The kinds of statement that may be derived.
     pub derives: Vec<Kind>,
     /// Quantities that the file has names for, such as `grad(J)`, in which results are stated.
@@ -53,7 +42,7 @@ impl<'t> Workshop<'t> {
     }
 
     /// Whether the rules should reduce `E[body]`, rather than the evaluator.
-    pub fn prefers_rules(&self, body: &Term) -> bool {
+    fn prefers_rules(&self, body: &Term) -> bool {
         let longest = self.draws.longest_group(body);
         self.theory.uses(body).abstractions
             || longest.is_none()
@@ -86,9 +75,11 @@ impl<'t> Workshop<'t> {
     }
 }
 
-impl Known {
-    /// Whether its author wrote it as a part of a proof.
-    pub fn is_written_lemma(&self) -> bool {
-        self.label.is_some() && matches!(self.kind, Kind::Fact | Kind::Step)
-    }
+/// The givens that are integers.
+pub fn whole_givens(theory: &Theory) -> Vec<Term> {
+    let whole = |declaration: &Declaration| match declaration {
+        Declaration::Given { name, ranges_over: Type::Int } => Some(Term::named(name)),
+        _ => None,
+    };
+    theory.declarations().iter().filter_map(whole).collect()
 }

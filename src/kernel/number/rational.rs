@@ -4,11 +4,11 @@ use std::borrow::Cow;
 use std::cmp::Ordering;
 use std::sync::{Arc, OnceLock};
 
-use dashu_int::{UBig, ops::Gcd};
-use num_bigint::{BigInt, BigUint, Sign};
+use num_bigint::BigInt;
 use num_integer::Integer;
 use num_traits::{One, Pow, Signed, ToPrimitive, Zero};
 
+use super::integers::{gcd, to_dashu};
 use super::{MAX_BITS, MAX_SUM_WORK, NumberError, Result, limit};
 
 const LONG_WORDS: u64 = 1024;
@@ -41,27 +41,6 @@ impl std::hash::Hash for Text {
 }
 
 use Form::{Big, Small};
-
-/// The gcd of `num-bigint` is many times slower than that of `dashu-int`. `b` is not zero.
-fn gcd(a: &BigInt, b: &BigInt) -> BigInt {
-    let (a, b) = (a.magnitude(), b.magnitude());
-    let with_word = |x: &BigUint, word: u64| Integer::gcd(&(x % word).to_u64().unwrap_or(0), &word).into();
-    match (a.to_u64(), b.to_u64()) {
-        (Some(1), _) | (_, Some(1)) => BigInt::one(),
-        (Some(a), Some(b)) => Integer::gcd(&a, &b).into(),
-        (_, Some(word)) => with_word(a, word),
-        (Some(word @ 1..), _) => with_word(b, word),
-        _ if a == b => a.clone().into(),
-        _ => {
-            let converted = |x: &BigUint| {
-                let mut bytes = Vec::with_capacity(8 * x.iter_u64_digits().len());
-                x.iter_u64_digits().for_each(|word| bytes.extend_from_slice(&word.to_le_bytes()));
-                UBig::from_le_bytes(&bytes)
-            };
-            BigInt::from_bytes_le(Sign::Plus, &converted(a).gcd(converted(b)).to_le_bytes())
-        }
-    }
-}
 
 impl Rational {
     pub const ZERO: Rational = Rational(Small(0, 1));
@@ -98,6 +77,11 @@ impl Rational {
 
     pub fn is_zero(&self) -> bool {
         matches!(self.0, Small(0, _))
+    }
+
+    /// Whether both parts fit in 63 bits.
+    pub fn is_small(&self) -> bool {
+        matches!(self.0, Small(..))
     }
 
     pub fn is_one(&self) -> bool {
@@ -148,7 +132,7 @@ impl Rational {
     }
 
     pub(super) fn check_size(&self) -> Result<()> {
-        limit(self.bits() <= MAX_BITS, TOO_MANY_BITS)
+        limit(self.is_small() || self.bits() <= MAX_BITS, TOO_MANY_BITS)
     }
 
     pub fn abs(&self) -> Self {
@@ -288,6 +272,9 @@ impl std::ops::Add for &Rational {
                     return (&*a + &*c).into();
                 }
                 let shared = gcd(&b, &d);
+                if shared.is_one() {
+                    return Rational::reduced(&*a * &*d + &*c * &*b, &*b * &*d);
+                }
                 let rest = &*b / &shared;
                 let top = &*a * (&*d / &shared) + &*c * &rest;
                 if top.is_zero() {
@@ -346,13 +333,13 @@ impl PartialOrd for Rational {
 
 impl std::fmt::Display for Rational {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        let text = || match self.parts() {
-            (top, bottom) if bottom.is_one() => top.to_string(),
-            (top, bottom) => format!("{top}/{bottom}"),
-        };
         match &self.0 {
-            Small(..) => f.write_str(&text()),
-            Big(parts) => f.write_str(parts.2.0.get_or_init(|| text().into())),
+            Small(top, 1) => write!(f, "{top}"),
+            Small(top, bottom) => write!(f, "{top}/{bottom}"),
+            Big(parts) => f.write_str(parts.2.0.get_or_init(|| match self.is_integer() {
+                true => to_dashu(&parts.0).to_string().into(),
+                false => format!("{}/{}", to_dashu(&parts.0), to_dashu(&parts.1)).into(),
+            })),
         }
     }
 }

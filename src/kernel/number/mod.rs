@@ -32,7 +32,7 @@ pub const MAX_NESTING: u32 = 32;
 /// Steps in one product or quotient of polynomials. A pair of small terms takes about four.
 pub const MAX_PRODUCT_WORK: u64 = 1 << 24;
 /// Products of machine words spent on the long denominators of one sum.
-pub const MAX_SUM_WORK: u64 = 1 << 30;
+pub const MAX_SUM_WORK: u64 = 1 << 29;
 /// Significant bits in an enclosure.
 pub const MAX_PRECISION: i64 = 1 << 14;
 /// Products of machine words spent on the enclosures of one constant.

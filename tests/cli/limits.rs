@@ -129,6 +129,15 @@ fn exponential_definitions() {
 }
 
 #[test]
+fn long_terms_that_are_looked_up_again_and_again() {
+    let long = vec!["1"; 20_000].join("+");
+    for form in ["(if true then 1 else #)", "grad(if i > 0 then t else #)", "E[if i > 0 then 1 else #]"] {
+        let text = format!("sum({} for i in 1..100000) > 0", form.replace('#', &long));
+        refuses("verify", &claim(text).certificate().to_string(), &[1], "steps of evaluation");
+    }
+}
+
+#[test]
 fn enormous_ranges() {
     both_refuse(claim("sum(1/i for i in 1..1000000000000) = 1"), "more than 2000000 entries");
     both_refuse(claim("sum(1 for s in subsets(1..100, 50)) = 1"), "too large: listing the subsets");

@@ -52,6 +52,7 @@ impl Evaluator<'_> {
             })
         };
         let written = env.written_into(term);
+        self.spend_on_search(&written)?;
         match env.values_in(&written) {
             Some(values) => self.remember(&written, self.theory.uses(&written), values, &work),
             None => work(self),

@@ -61,6 +61,7 @@ impl<'t> Evaluator<'t> {
     /// A term without variables. A constant one is evaluated only once.
     #[inline(never)]
     pub(super) fn hoisted(&mut self, term: &Term) -> Result<Value> {
+        self.spend_on_search(term)?;
         match self.constants.get(term).cloned() {
             Some(Some(value)) => self.spend(1).map(|()| value),
             Some(None) => self.eval(term, &Env::default()),
@@ -142,6 +143,7 @@ impl<'t> Evaluator<'t> {
         term: &Term,
         work: &dyn Fn(&mut Evaluator) -> Result<Value>,
     ) -> Result<Value> {
+        self.spend_on_search(term)?;
         if term.free_variables().is_empty() {
             self.remember(term, self.theory.uses(term), vec![], work)
         } else {

@@ -40,6 +40,11 @@ impl Evaluator<'_> {
         self.spend(ENTRY_STEPS * count as u64)
     }
 
+    /// Charges for finding a term among those remembered, which may read even the branches not taken.
+    pub(super) fn spend_on_search(&mut self, term: &Term) -> Result<()> {
+        self.spend(term.size() as u64 / 4)
+    }
+
     pub(super) fn deeper<T>(&mut self, work: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
         self.deepest = self.deepest.max(self.depth);
         if self.depth >= limits::EVALUATION_DEPTH {

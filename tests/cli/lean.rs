@@ -157,6 +157,7 @@ fn every_kind_of_term_and_verdict_is_checked() {
 #[ignore = "needs Lean"]
 fn every_rule_is_translated() {
     check_all(include_str!("lean/rules.claim"), 0);
+    check_all(include_str!("lean/small-group.claim"), 0);
 }
 
 #[test]

@@ -1,5 +1,6 @@
 //! Statements with unknowns: stated over any model of the reals, and proved link by link.
 
+mod compute;
 mod conditions;
 mod flatten;
 mod links;

@@ -55,6 +55,12 @@ impl General<'_> {
                 _ => "grind".into(),
             },
             Rule::Each => self.each(from)?,
+            Rule::Derive if self.theory().uses(from).expectations => {
+                "differentiate <;> (try simp only [Dual.value_E (moving := movingDraws g) (draws := draws g) \
+                 (by simp only [movingDraws, draws, List.map, Dual.values]; all_goals differentiate)]) \
+                 <;> differentiate <;> alike"
+                    .into()
+            }
             Rule::Derive => "differentiate <;> alike".into(),
             Rule::Total => self.model.total(sort),
             Rule::Linear => self.linear(from, sort)?,
@@ -90,7 +96,13 @@ impl General<'_> {
     }
 
     /// Ends in arithmetic, after the tactics of `preparation`.
-    fn arithmetic(&self, preparation: &str, from: &Term, to: &Term, sort: Sort) -> Exported<String> {
+    pub(super) fn arithmetic(
+        &self,
+        preparation: &str,
+        from: &Term,
+        to: &Term,
+        sort: Sort,
+    ) -> Exported<String> {
         let (goal, ending) = match (sort.is_proposition(), to.is_true()) {
             (true, true) => {
                 ("refine eq_true ?_; ", "first | algebra | side | (list_sums <;> differentiate <;> side)")
@@ -101,58 +113,6 @@ impl General<'_> {
         let denominators =
             self.denominators(&[from, to], if sort.is_proposition() { Sort::Real } else { sort })?;
         Ok(format!("{goal}{denominators}{preparation}({ending})"))
-    }
-
-    /// Each expectation becomes a sum over the outcomes of the draws that it names, which is written out.
-    fn compute(&self, from: &Term, to: &Term, sort: Sort) -> Exported<String> {
-        let (writer, numbers) = (&self.model.writer, if sort.is_proposition() { Sort::Real } else { sort });
-        let mut preparation = String::new();
-        let mut open = vec![(writer.flat(from)?, numbers), (writer.flat(to)?, numbers)];
-        let mut expectations = IndexSet::new();
-        while let Some((term, numbers)) = open.pop() {
-            match term.head() {
-                Head::Op(Op::Expect) => drop(expectations.insert((term, numbers))),
-                Head::Op(Op::Grad) => open.push((term.children()[0].clone(), Sort::Moving)),
-                Head::Op(op) if op.is_arithmetic() || op.is_comparison() => {
-                    open.extend(term.children().iter().map(|child| (child.clone(), numbers)))
-                }
-                _ if self.theory().uses(&term).expectations => {
-                    return beyond("this evaluation with unknowns");
-                }
-                _ => {}
-            }
-        }
-        for (expectation, numbers) in expectations {
-            let (mut body, mut steps) = (expectation.children()[0].clone(), String::new());
-            while let Some(draw) = self.last_draw(&body)? {
-                let (proof, rest) = self.expanded(&body, &draw, numbers)?;
-                steps += &format!("refine {proof}.trans ?_; dsimp only; ");
-                body = rest;
-            }
-            let [left, right] = [&expectation, &body].map(|term| writer.write(term, numbers));
-            preparation +=
-                &format!("(try rw [show {} = {} by {steps}{}alike]) <;> ", left?, right?, constant(numbers));
-        }
-        self.arithmetic(
-            &format!("{preparation}differentiate <;> list_sums <;> take_apart <;> "),
-            from,
-            to,
-            sort,
-        )
-    }
-
-    /// A draw of the flat term that no other descends from.
-    fn last_draw(&self, term: &Term) -> Exported<Option<Term>> {
-        let (mut draws, free) = (vec![], term.free_variables());
-        term.any(&mut |inner| {
-            draws.extend(self.theory().draw(inner).map(|_| inner.clone()));
-            false
-        });
-        let is_named = |draw: &Term| draw.free_variables().iter().all(|variable| free.contains(variable));
-        if !draws.iter().all(is_named) || term.any(&mut |inner| inner.as_op(Op::Expect).is_some()) {
-            return beyond("a sum over draws that is evaluated with unknowns");
-        }
-        Ok(draws.into_iter().max_by_key(|draw| self.model.writer.site(draw).map(|site| site.0).ok()))
     }
 
     fn cite(
@@ -393,7 +353,7 @@ impl General<'_> {
     }
 
     /// A proof that `E[body]` is `E` of a sum over the outcomes of the draw, and that sum. All are flat.
-    fn expanded(&self, body: &Term, draw: &Term, sort: Sort) -> Exported<(String, Term)> {
+    pub(super) fn expanded(&self, body: &Term, draw: &Term, sort: Sort) -> Exported<(String, Term)> {
         let (writer, flattener) = (&self.model.writer, Flattener::new(self.theory()));
         let is_bound =
             |word: &str| body.any(&mut |term| term.as_fold().is_some_and(|parts| **parts.variable == *word));
@@ -420,7 +380,7 @@ fn is_indicator(term: &Term) -> bool {
 }
 
 /// A tactic that drops `E` from a left side that reads no draw.
-fn constant(sort: Sort) -> String {
+pub(super) fn constant(sort: Sort) -> String {
     format!("refine (({}_valid g h).const _).trans ?_; ", sort.draws())
 }
 

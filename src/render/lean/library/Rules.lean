@@ -365,6 +365,13 @@ theorem value_sum (f : Int → Dual K) : (sum D c f).value = sum D c fun j => (f
   induction D <;> simp only [sum, value_add, value_ite, value_number, *]
 theorem slope_sum (f : Int → Dual K) : (sum D c f).slope = sum D c fun j => (f j).slope := by
   induction D <;> simp only [sum, slope_add, slope_ite, slope_number, *]
+def values (f : Family (Dual K)) : Family K := ⟨f.indices, f.outcomes, fun i ω y => (f.mass i ω y).value⟩
+theorem value_E {moving : List (Family (Dual K))} {draws} (h : moving.map values = draws) (F : World → Dual K) :
+    (E moving F).value = E draws fun ω => (F ω).value := by
+  have each (k) : sites k (moving.map values) = (sites k moving).map fun s => (s.1, s.2.1, values s.2.2) := by
+    clear h; induction moving generalizing k <;> simp [sites, *]; rfl
+  rw [← h, E, E, each]; generalize sites 0 moving = l, World.start = ω
+  induction l generalizing ω <;> simp only [average, List.map, value_sum, value_mul, *] <;> rfl
 theorem cancel (h : a.value ≠ 0) : a * a⁻¹ = 1 := by
   ext <;> simp only [value_mul, slope_mul, value_inv, slope_inv, value_number, slope_number] <;> grind
 end Dual
@@ -448,6 +455,7 @@ macro_rules | `(tactic| side) => `(tactic| first
   | ((with_reducible apply_assumption -exfalso) <;> with_reducible assumption)
   | omega
   | ((with_reducible apply exists_in_range); grind)
+  | ((with_reducible apply OrderedRing.nonneg_intCast_of_nonneg); grind)
   | ((with_reducible apply exists_in_set); assumption)
   | ((with_reducible first | apply sum_pos | apply sum_nonneg) <;> intros <;> side)
   | ((with_reducible first | apply OrderedRing.mul_pos | apply div_pos | apply pow_pos | apply mul_ne) <;> side)
@@ -468,7 +476,10 @@ macro "reads" : tactic => `(tactic| (intro _ _ same; first
   | simp +contextual (disch := grind) only [same]))
 
 /-- Writes out sums over listed sets. -/
-macro "list_sums" : tactic => `(tactic| try simp only [sum, prod, every, if_true, if_false, Int.reduceEq, Int.reduceNeg])
+macro "list_sums" : tactic => `(tactic| try simp only [sum, prod, every, if_true, if_false, Int.reduceEq, Int.reduceNe, Int.reduceNeg])
+
+macro "list_members" : tactic => `(tactic| try simp only [List.mem_cons, List.not_mem_nil, exists_eq_or_imp,
+  forall_eq_or_imp, false_and, exists_false, false_implies, implies_true])
 
 /-- Ends the rule `count`. -/
 macro "counted" : tactic => `(tactic| simp only [List.length, Int.natCast_add, Int.cast_ofNat_Int, Ring.intCast_add,

@@ -2,18 +2,18 @@
 
 import shutil
 import subprocess
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import pytest
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import Browser, sync_playwright
 
 PROJECT = Path(__file__).parents[2]
 NAMES = [path.stem for path in sorted(PROJECT.glob("certificates/*.claim"))]
 
 
 @pytest.fixture(scope="session")
-def browser():
+def browser() -> Iterator[Browser]:
     with sync_playwright() as playwright:
         flags = ["--disable-gpu", "--disable-quic"]
         yield playwright.chromium.launch(executable_path=shutil.which("chromium"), args=flags)

@@ -9,7 +9,7 @@ use crate::kernel::certificate::Rejection;
 use crate::kernel::limits::with_stack;
 use crate::kernel::verified::{Step, Verdict, Verified};
 use crate::render::lean::{self, Finding, Findings};
-use crate::render::page::{Page, Tone, printable};
+use crate::render::page::{Page, Tone, escaped};
 use crate::render::results::Row;
 use crate::render::text::{self, Style};
 
@@ -81,9 +81,9 @@ impl Problem {
 
     fn text(&self) -> String {
         let line = self.line.map(|line| format!(":{line}")).unwrap_or_default();
-        let hint = self.hint.as_ref().map(|hint| format!("  = help: {}\n", printable(hint)));
+        let hint = self.hint.as_ref().map(|hint| format!("  = help: {}\n", escaped(hint)));
         let plain = || {
-            let [file, message] = [&self.file, &self.message].map(|text| printable(text));
+            let [file, message] = [&self.file, &self.message].map(|text| escaped(text));
             format!("error: {file}{line}: {message}\n{}", hint.unwrap_or_default())
         };
         self.snippet.as_ref().map_or_else(plain, |snippet| format!("{snippet}\n"))
@@ -224,15 +224,15 @@ impl Report {
             return self.results.push(Row::rejected(file, rejection));
         }
         let mut page = Page::new(is_colored(&io::stdout()));
-        page.headed(0, ("REJECTED", Tone::Bad), &format!(" {}: it shows nothing", printable(file)), 2);
+        page.headed(0, ("REJECTED", Tone::Bad), &format!(" {}: it shows nothing", escaped(file)), 2);
         // The reason may quote the file.
         page.remark(2, &rejection.to_string());
         self.show(page);
     }
 
     fn conclude(&mut self, mut page: Page, word: (&str, Tone), file: &str, summary: &str, notes: &[String]) {
-        page.headed(0, word, &format!(" {}: {summary}", printable(file)), 2);
-        notes.iter().for_each(|note| page.line(2, &printable(note)));
+        page.headed(0, word, &format!(" {}: {summary}", escaped(file)), 2);
+        notes.iter().for_each(|note| page.line(2, &escaped(note)));
         self.show(page);
     }
 

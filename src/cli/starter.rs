@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use super::inputs::{CLAIM, has_ending, name_of};
 use super::outputs;
 use super::report::{Problem, Report, Usable};
-use crate::render::page::printable;
+use crate::render::page::escaped;
 
 pub fn run(report: &mut Report, name: &Path) -> Usable<()> {
     let mut path = name.as_os_str().to_owned();
@@ -15,6 +15,6 @@ pub fn run(report: &mut Report, name: &Path) -> Usable<()> {
         return Err(Problem::new(&name_of(&path), "this file exists already").hint("choose another name"));
     }
     outputs::create(&path, include_str!("starter.claim"))?;
-    report.print(&format!("Wrote {0}. Next: probcert prove {0}\n", printable(&name_of(&path))));
+    report.print(&format!("Wrote {0}. Next: probcert prove {0}\n", escaped(&name_of(&path))));
     Ok(())
 }

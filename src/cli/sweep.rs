@@ -20,7 +20,7 @@ use crate::kernel::threads::in_parallel;
 use crate::kernel::verified::{Evidence, Step};
 use crate::model::{Model, elaborate};
 use crate::prover;
-use crate::render::page::printable;
+use crate::render::page::escaped;
 use crate::render::spelling::Spelling;
 use crate::render::values::{Reported, abridged, leaves};
 use crate::render::verdict_word;
@@ -141,7 +141,7 @@ fn values(text: &str, most: usize) -> Result<Vec<Rational>, String> {
 /// Read as a claim file reads it.
 fn number(text: &str) -> Result<Rational, String> {
     let read = || {
-        let model = elaborate(&format!("find: {}", printable(text)), &[]).ok()?;
+        let model = elaborate(&format!("find: {}", escaped(text)), &[]).ok()?;
         let theory = Theory::new(model.declarations).ok()?;
         Context::root(&theory)
             .evaluate(model.goals.first()?.statement.parts.first()?)

@@ -23,7 +23,7 @@ pub struct Page {
 }
 
 /// The text with an escape for each character that a terminal would act on.
-pub fn printable(text: &str) -> String {
+pub fn escaped(text: &str) -> String {
     let shown = |c: char| if is_unprintable(c) { c.escape_unicode().to_string() } else { c.into() };
     text.chars().map(shown).collect()
 }
@@ -69,7 +69,7 @@ impl Page {
     pub fn remark(&mut self, indent: usize, text: &str) {
         let room = WIDTH - indent - 2;
         let mut lines = vec![(String::new(), 0)];
-        for word in printable(text).split_whitespace() {
+        for word in escaped(text).split_whitespace() {
             let mut needed = word.chars().map(width).sum::<usize>().min(room - 1) + 1;
             for c in [' '].into_iter().chain(word.chars()) {
                 if lines.last().is_some_and(|(_, used)| used + needed.max(width(c)) > room + 1) {

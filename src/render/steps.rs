@@ -2,7 +2,7 @@
 
 use super::answers::Finding;
 use super::failures::{Counterexample, Point};
-use super::page::{Page, Tone, WIDTH, printable};
+use super::page::{Page, Tone, WIDTH, escaped};
 use super::spelling::Spelling;
 use super::text::Style;
 use super::values::abridged;
@@ -55,7 +55,7 @@ impl StepWriter<'_> {
         if let Some(place) =
             self.style.place_of.filter(|_| !self.step.is_ok()).and_then(|find| find(self.step))
         {
-            self.page.headed(BODY, (&format!("--> {}", printable(&place)), Tone::Plain), "", BODY);
+            self.page.headed(BODY, (&format!("--> {}", escaped(&place)), Tone::Plain), "", BODY);
         }
         if self.style.every_link {
             self.links();

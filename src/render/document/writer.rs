@@ -9,7 +9,7 @@ use super::typesetter::Typesetter;
 use super::{Document, Finding, Item, Passage, Worked, model};
 use crate::kernel::statement::{Declaration, Kind};
 use crate::kernel::verified::{Instance, Step, Verdict, Verified};
-use crate::render::page::{Tone, printable};
+use crate::render::page::{Tone, escaped};
 use crate::render::spelling::Spelling;
 use crate::render::text::{self, Style};
 use crate::render::{kind_word, reported};
@@ -57,7 +57,7 @@ impl Document {
         let ((verdict, tone), summary) = text::verdict(verified);
         Document {
             id: id.into(),
-            title: preamble.title.clone().unwrap_or_else(|| printable(id)),
+            title: preamble.title.clone().unwrap_or_else(|| escaped(id)),
             verdict,
             tone,
             summary,

@@ -22,7 +22,7 @@ pub fn quoted(words: &str) -> String {
 
 /// A line comment. It ends only at the end of its line, and the space keeps it from opening a block.
 pub fn comment(words: &str) -> String {
-    format!("-- {}\n", crate::render::page::printable(words))
+    format!("-- {}\n", crate::render::page::escaped(words))
 }
 
 /// `head` applied to the arguments, in brackets if there are any.

@@ -64,18 +64,22 @@ CASES = [
 # The usual size of each, and one with about ten times the draws, steps or states.
 SHAPES = {
     "best-of-n": (32, 320),
+    "clipped-ratio": (24, 240),
     "effective-size": (16, 160),
+    "median-baseline": (15, 151),
     "pass-at-k": (100, 1000),
     "plug-in-entropy": (20, 200),
     "pointwise": (8, 64),
     "range-scaled": (16, 160),
     "rank": (8, 80),
     "token-mean": (16, 160),
+    "two-arms": (20, 200),
     "grid-gradient": (3, 8),
     "grid-softmax": (2, 4),
     "inventory": (20, 200),
     "per-decision": (10, 100),
     "queue": (50, 500),
+    "replacement": (30, 300),
     "ruin": (40, 400),
 }
 CASES += [Case(name, {"n": n}, folder=BENCHES / "shapes") for name, sizes in SHAPES.items() for n in sizes]

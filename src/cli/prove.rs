@@ -124,9 +124,8 @@ fn prove(report: &mut Report, file: &Path, target: Option<&Path>, options: &Opti
 fn spell_long_numbers(verified: &Verified) {
     let mut numbers = vec![];
     for part in verified.steps().iter().flat_map(|step| &step.statement.parts) {
-        part.any(&mut |term| {
+        part.for_each(&mut |term| {
             numbers.extend(term.as_number().filter(|number| number.bits() > LONG_NUMBER_BITS).cloned());
-            false
         });
     }
     in_parallel(numbers.len(), &|at| !numbers[at].to_string().is_empty());
